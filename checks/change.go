@@ -41,7 +41,7 @@ type Change struct {
 	Position int `json:"position,omitempty"`
 	// Fields are the changes inside a nested type.
 	Fields []FieldChange `json:"fields,omitempty"`
-	// Rename is set on both the delete and the add of a renamed column.
+	// Rename is set on both the delete and the add of a renamed column or table.
 	Rename *Rename `json:"rename,omitempty"`
 	// Breaking is the verdict for those who read the table, and Reason says why.
 	Breaking bool   `json:"breaking"`
@@ -50,6 +50,8 @@ type Change struct {
 	Hits []Dependent `json:"hits,omitempty"`
 	// HitsUnknown is true when the change could hit something and the engine cannot tell.
 	HitsUnknown bool `json:"hits_unknown,omitempty"`
+	// Ignored is true in the result of a rule that ignores the column.
+	Ignored bool `json:"ignored,omitempty"`
 }
 
 // FieldChange is a change inside a nested type. Before is empty for an added
@@ -60,7 +62,7 @@ type FieldChange struct {
 	After  string `json:"after,omitempty"`
 }
 
-// Rename pairs a deleted column with an added one.
+// Rename pairs a deleted column or table with an added one.
 type Rename struct {
 	From      string    `json:"from"`
 	To        string    `json:"to"`

@@ -43,6 +43,9 @@ type Result struct {
 	// Condition is the one that decided a schema change rule's Warn or Fail.
 	Condition  Condition `json:"condition,omitempty"`
 	FirstCheck bool      `json:"first_check,omitempty"`
+	// Against names the other table that stood in for a baseline: the shard before
+	// a new one, a renamed table's old name, or a same schema rule's reference.
+	Against string `json:"against,omitempty"`
 	// Columns counts the sample's columns. Reference counts the baseline's
 	// columns, or the expected fields.
 	Columns    int         `json:"columns,omitempty"`

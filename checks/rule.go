@@ -2,13 +2,14 @@ package checks
 
 import "encoding/json"
 
-// RuleKind tells schema change rules from expected schema rules.
+// RuleKind says what a rule compares a table with: its baseline, a list of columns, or other tables.
 type RuleKind string
 
 // The kinds of rule.
 const (
 	ChangeRule   RuleKind = "change"
 	ExpectedRule RuleKind = "expected"
+	SameRule     RuleKind = "same"
 )
 
 // Rule is a rule's whole definition. Its JSON is stored.
@@ -28,8 +29,11 @@ type Rule struct {
 
 	Warn []Condition `json:"warn,omitempty"`
 	Fail []Condition `json:"fail,omitempty"`
+	// IgnoreColumns holds names, or patterns with * and ?. Their changes are listed, and decide nothing.
+	IgnoreColumns []string `json:"ignore_columns,omitempty"`
 
 	Expect Expectation `json:"expect,omitzero"`
+	Same   Sameness    `json:"same,omitzero"`
 	Kept   Kept        `json:"kept,omitzero"`
 }
 
@@ -48,6 +52,14 @@ type Expectation struct {
 	// Ordered asks that Fields stand in this order relative to each other.
 	Ordered bool `json:"ordered,omitempty"`
 	// WarnOnly is level: warn, which warns and aborts nothing.
+	WarnOnly bool `json:"warn_only,omitempty"`
+}
+
+// Sameness is the body of a same schema rule.
+type Sameness struct {
+	// AcrossTables asks that all the rule's tables match, and not just those of one name.
+	AcrossTables bool `json:"across_tables,omitempty"`
+	// WarnOnly is level: warn.
 	WarnOnly bool `json:"warn_only,omitempty"`
 }
 

@@ -27,15 +27,19 @@ type Dataset struct {
 
 	Tables     []checks.Selector `gorm:"serializer:json;not null"`
 	Exclude    []checks.Selector `gorm:"serializer:json;not null"`
+	Shards     []checks.Selector `gorm:"serializer:json;not null"`
+	Grace      time.Duration
 	Filter     string
 	Schedule   string
 	Timezone   string
 	Live       bool
 	Paused     bool
 	NextScanAt *time.Time
-	Owner      string
-	Tags       []string `gorm:"serializer:json;not null"`
-	Channels   []string `gorm:"serializer:json;not null"`
+	// GraceEndsAt is when the first of the waits that the last scan left is over. A server scans then.
+	GraceEndsAt *time.Time
+	Owner       string
+	Tags        []string `gorm:"serializer:json;not null"`
+	Channels    []string `gorm:"serializer:json;not null"`
 
 	// Revised counts the edits of its rules too.
 	Revised
@@ -62,7 +66,7 @@ const overdueAfter = 2 * time.Minute
 // Spec is the dataset as a rule file has it.
 func (d Dataset) Spec() spec.Dataset {
 	return spec.Dataset{
-		Name: d.Name, Source: d.Source.Ref(), Tables: d.Tables, Exclude: d.Exclude, Filter: d.Filter,
+		Name: d.Name, Source: d.Source.Ref(), Tables: d.Tables, Exclude: d.Exclude, Shards: d.Shards, Grace: d.Grace, Filter: d.Filter,
 		Schedule: d.Schedule, Timezone: d.Timezone, Live: d.Live, Owner: d.Owner, Tags: d.Tags, Channels: d.Channels,
 	}
 }

@@ -79,7 +79,7 @@ func (tx *editTx) setSpec(d *draft, settings spec.Dataset) error {
 func setSettings(to *models.Dataset, from spec.Dataset) {
 	to.Name, to.Tables, to.Exclude, to.Filter = from.Name, from.Tables, from.Exclude, from.Filter
 	to.Schedule, to.Timezone = strings.TrimSpace(from.Schedule), strings.TrimSpace(from.Timezone)
-	to.Live = from.Live
+	to.Live, to.Shards, to.Grace = from.Live, from.Shards, from.Grace
 	to.Owner, to.Tags, to.Channels = strings.TrimSpace(from.Owner), from.Tags, from.Channels
 }
 

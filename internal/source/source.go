@@ -46,6 +46,9 @@ type Reader interface {
 // ErrDropped means that the server confirmed a table is missing from a schema that exists.
 var ErrDropped = errors.New("the table does not exist")
 
+// ErrSchemaDropped is wrapped by the problem for a table whose whole schema the server confirmed is gone.
+var ErrSchemaDropped = errors.New("the schema does not exist")
+
 // Server describes the engine behind a Reader.
 type Server struct {
 	Product string

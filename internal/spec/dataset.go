@@ -3,16 +3,21 @@ package spec
 import (
 	"cmp"
 	"reflect"
+	"time"
 
 	"schemawatch/checks"
 )
 
 // Dataset is all that a person can say of a dataset, apart from its rules.
 type Dataset struct {
-	Name     string
-	Source   SourceRef
-	Tables   []checks.Selector
-	Exclude  []checks.Selector
+	Name    string
+	Source  SourceRef
+	Tables  []checks.Selector
+	Exclude []checks.Selector
+	// Shards are patterns whose tables form a series.
+	Shards []checks.Selector
+	// Grace is how long a table may be missing, new or different from its peers before that counts.
+	Grace    time.Duration
 	Schedule string
 	Timezone string
 	// Live asks for a scan whenever a server notices that the tables have changed.
