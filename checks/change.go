@@ -17,6 +17,10 @@ const (
 	CommentChange     ChangeKind = "column_comment_change"
 	PrimaryKeyChange  ChangeKind = "primary_key_change"
 	PartitionChange   ChangeKind = "partition_change"
+
+	AttributeChange      ChangeKind = "column_attribute_change"
+	ConstraintChange     ChangeKind = "constraint_change"
+	ViewDefinitionChange ChangeKind = "view_definition_change"
 )
 
 // Certainty says how sure a rename is.

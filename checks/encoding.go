@@ -5,15 +5,19 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Hash identifies a schema's content.
 type Hash [sha256.Size]byte
 
-// encodingVersion changes with the encoding. Snapshots are stored in it, so
-// UnmarshalBinary must go on reading every released version. A different hash
-// costs one diff and is never a change by itself.
-const encodingVersion = 1
+// Snapshots are stored in these encodings, so UnmarshalBinary must go on reading every
+// released one. A different hash costs one diff and is never a change by itself.
+const (
+	plainEncoding = 1
+	// extendedEncoding is the plain one followed by attributes, constraints, the query and the dependents' paths.
+	extendedEncoding = 2
+)
 
 // Hash covers everything that a snapshot stores.
 func (s *Schema) Hash() Hash { return sha256.Sum256(s.encode(make(encoding, 0, 4096))) }
@@ -24,7 +28,11 @@ func (s *Schema) MarshalBinary() ([]byte, error) {
 }
 
 func (s *Schema) encode(e encoding) encoding {
-	e = e.number(encodingVersion).
+	version := plainEncoding
+	if s.isExtended() {
+		version = extendedEncoding
+	}
+	e = e.number(version).
 		text(string(s.Dialect)).text(string(s.Kind)).flag(s.FoldsNames).number(int(s.Collected)).
 		texts(s.PrimaryKey).texts(s.PartitionKey).number(len(s.Columns))
 	for i := range s.Columns {
@@ -39,7 +47,49 @@ func (s *Schema) encode(e encoding) encoding {
 	for _, d := range s.Dependents {
 		e = e.text(string(d.Kind)).text(d.Name).text(d.Constraint).texts(d.Columns).flag(d.ColumnsUnknown)
 	}
+	if version == extendedEncoding {
+		e = s.encodeExtension(e)
+	}
 	return e
+}
+
+func (s *Schema) isExtended() bool {
+	return len(s.CollectedAttributes)+len(s.Constraints)+len(s.Subkind)+len(s.Query)+len(s.PrintedBy) > 0 ||
+		slices.ContainsFunc(s.Columns, func(c Column) bool { return len(c.Attributes) > 0 }) ||
+		slices.ContainsFunc(s.Dependents, func(d Dependent) bool { return len(d.Via) > 0 })
+}
+
+func (s *Schema) encodeExtension(e encoding) encoding {
+	e = e.text(s.Subkind).text(s.Query).text(s.PrintedBy).number(len(s.CollectedAttributes))
+	for _, name := range s.CollectedAttributes {
+		e = e.text(string(name))
+	}
+	e = e.number(len(s.Constraints))
+	for _, k := range s.Constraints {
+		e = e.text(string(k.Kind)).texts(k.Columns).texts(k.Expressions).text(k.Condition).
+			text(k.References).texts(k.ReferencedColumns).texts(k.Options).flag(k.Unvalidated).flag(k.Unenforced)
+	}
+	for i := range s.Columns {
+		e = e.number(len(s.Columns[i].Attributes))
+		for _, a := range s.Columns[i].Attributes {
+			e = e.text(string(a.Name)).text(a.Value).flag(a.Unknown)
+		}
+	}
+	for _, d := range s.Dependents {
+		e = e.texts(d.Via)
+	}
+	return e
+}
+
+func (s *Schema) decodeExtension(d *decoder) {
+	s.Subkind, s.Query, s.PrintedBy = d.text(), d.text(), d.text()
+	s.CollectedAttributes, s.Constraints = decodeList(d, d.attributeName), decodeList(d, d.constraint)
+	for i := range s.Columns {
+		s.Columns[i].Attributes = decodeList(d, d.attribute)
+	}
+	for i := range s.Dependents {
+		s.Dependents[i].Via = decodeList(d, d.text)
+	}
 }
 
 const (
@@ -60,13 +110,17 @@ func (c *Column) nullBits() (bits int) {
 // UnmarshalBinary reads what MarshalBinary wrote.
 func (s *Schema) UnmarshalBinary(data []byte) error {
 	d := &decoder{data: data, shared: string(data)}
-	if version := d.number(); version != encodingVersion {
+	version := d.number()
+	if version != plainEncoding && version != extendedEncoding {
 		return fmt.Errorf("the snapshot has the unknown encoding %d", version)
 	}
 	*s = Schema{
 		Dialect: Dialect(d.text()), Kind: TableKind(d.text()), FoldsNames: d.flag(), Collected: Attributes(d.number()),
 		PrimaryKey: decodeList(d, d.text), PartitionKey: decodeList(d, d.text),
 		Columns: decodeList(d, d.column), Dependents: decodeList(d, d.dependent),
+	}
+	if version == extendedEncoding {
+		s.decodeExtension(d)
 	}
 	if d.damaged || d.at != len(data) {
 		return errors.New("the snapshot is damaged")
@@ -145,6 +199,19 @@ func (d *decoder) column() Column {
 
 func (d *decoder) dependent() Dependent {
 	return Dependent{Kind: DependentKind(d.text()), Name: d.text(), Constraint: d.text(), Columns: decodeList(d, d.text), ColumnsUnknown: d.flag()}
+}
+
+func (d *decoder) attributeName() AttributeName { return AttributeName(d.text()) }
+
+func (d *decoder) attribute() ColumnAttribute {
+	return ColumnAttribute{Name: d.attributeName(), Value: d.text(), Unknown: d.flag()}
+}
+
+func (d *decoder) constraint() Constraint {
+	return Constraint{
+		Kind: ConstraintKind(d.text()), Columns: decodeList(d, d.text), Expressions: decodeList(d, d.text), Condition: d.text(),
+		References: d.text(), ReferencedColumns: decodeList(d, d.text), Options: decodeList(d, d.text), Unvalidated: d.flag(), Unenforced: d.flag(),
+	}
 }
 
 func decodeList[T any](d *decoder, item func() T) []T {

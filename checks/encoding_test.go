@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func everyFieldSet() Schema {
+func plainSchema() Schema {
 	return Schema{
 		Dialect: MySQL, Kind: View, FoldsNames: true, Collected: Defaults | Dependents,
 		PrimaryKey: []string{"id", "é"}, PartitionKey: []string{"day"},
@@ -28,10 +28,21 @@ const storedSnapshot = "\x02\x0amysql\x08view\x02\x84\x01\x04\x04id\x04é\x02\x0
 	"\x06day\x08date\x00\x00\x00\x00\x00" +
 	"\x02\x16foreign key\x0alines\x04fk\x02\x04id\x02"
 
+func everyFieldSet() Schema {
+	s := plainSchema()
+	s.Subkind, s.Query, s.PrintedBy, s.CollectedAttributes = "unlogged", "select 1", "16", []AttributeName{AttributeCollation}
+	s.Columns[0].Unvalidated, s.Columns[0].Attributes = true, []ColumnAttribute{{Name: AttributeCollation, Value: "C", Unknown: true}}
+	s.Dependents[0].Via = []string{"v"}
+	s.Constraints = []Constraint{{
+		Kind: ForeignKeyConstraint, Columns: []string{"id"}, Expressions: []string{"-id"}, Condition: "id > 0",
+		References: "t", ReferencedColumns: []string{"k"}, Options: []string{"deferrable"}, Unvalidated: true, Unenforced: true,
+	}}
+	return s
+}
+
 func TestSnapshotKeepsEveryField(t *testing.T) {
 	schema := everyFieldSet()
-	schema.Columns[0].Unvalidated = true
-	for _, part := range []any{schema, schema.Columns[0], schema.Dependents[0]} {
+	for _, part := range []any{schema, schema.Columns[0], schema.Columns[0].Attributes[0], schema.Dependents[0], schema.Constraints[0]} {
 		for field, value := range reflect.ValueOf(part).Fields() {
 			require.Equal(t, field.Name == "ObjectID", value.IsZero(), "a new field such as %s belongs in the encoding and in this test", field.Name)
 		}
@@ -41,10 +52,13 @@ func TestSnapshotKeepsEveryField(t *testing.T) {
 	var decoded Schema
 	require.NoError(t, decoded.UnmarshalBinary(encoded))
 	assert.Equal(t, schema, decoded)
+	for length := range encoded {
+		assert.Error(t, new(Schema).UnmarshalBinary(encoded[:length]), "cut at %d", length)
+	}
 }
 
 func TestStoredSnapshotKeepsItsForm(t *testing.T) {
-	schema := everyFieldSet()
+	schema := plainSchema()
 	encoded, err := schema.MarshalBinary()
 	require.NoError(t, err)
 	assert.Equal(t, storedSnapshot, string(encoded))
@@ -59,7 +73,7 @@ func TestDamagedSnapshotIsRefused(t *testing.T) {
 		assert.Error(t, new(Schema).UnmarshalBinary([]byte(storedSnapshot[:length])), "cut at %d", length)
 	}
 	assert.Error(t, new(Schema).UnmarshalBinary([]byte(storedSnapshot+"\x00")))
-	assert.ErrorContains(t, new(Schema).UnmarshalBinary([]byte("\x04"+storedSnapshot[1:])), "unknown encoding 2")
+	assert.ErrorContains(t, new(Schema).UnmarshalBinary([]byte("\x06"+storedSnapshot[1:])), "unknown encoding 3")
 	for at := range len(storedSnapshot) {
 		for _, wrong := range []byte{0x01, 0x7e, 0xff} {
 			data := []byte(storedSnapshot)

@@ -47,6 +47,14 @@ const (
 	Validation
 	// UTCDefaults means that MySQL's fixed timestamp defaults are in UTC. Without it, their time zone is unknown.
 	UTCDefaults
+	// UniqueKeys, ForeignKeys and CheckConstraints each mean that Schema.Constraints has all of that kind.
+	UniqueKeys
+	ForeignKeys
+	CheckConstraints
+	// ViewQuery means that Schema.Query was read.
+	ViewQuery
+	// TableKinds means that Schema.Kind and Schema.Subkind may be compared.
+	TableKinds
 )
 
 // Has reports whether the set holds all of the wanted attributes.
@@ -63,6 +71,16 @@ type Schema struct {
 	PrimaryKey   []string    `json:"primary_key,omitempty"`
 	PartitionKey []string    `json:"partition_key,omitempty"`
 	Dependents   []Dependent `json:"dependents,omitempty"`
+	// CollectedAttributes names the column attributes that were read, in a fixed order. Tables may share the list.
+	CollectedAttributes []AttributeName `json:"collected_attributes,omitempty"`
+	Constraints         []Constraint    `json:"constraints,omitempty"`
+	// Subkind tells a special table or view from an ordinary one of its Kind, as in "unlogged" or "external".
+	Subkind string `json:"subkind,omitempty"`
+	// Query is a view's SQL, without its name, owner or definer.
+	Query string `json:"query,omitempty"`
+	// PrintedBy is the server's major release, where the server words the SQL of queries, checks and
+	// generated columns itself. Another release may word the same SQL differently.
+	PrintedBy string `json:"printed_by,omitempty"`
 	// ObjectID is the engine's id for the table, or 0. Column ids prove a
 	// rename only within one object. It is no part of a snapshot or its
 	// hash, so that an identical rebuild stores nothing new.
@@ -86,6 +104,8 @@ type Column struct {
 	// Default is nil when the column has none.
 	Default *string `json:"default,omitempty"`
 	Comment string  `json:"comment,omitempty"`
+	// Attributes are in order of name, as SetAttribute keeps them.
+	Attributes []ColumnAttribute `json:"attributes,omitempty"`
 }
 
 // DependentKind says how something depends on a table.
@@ -108,4 +128,7 @@ type Dependent struct {
 	Columns []string `json:"columns,omitempty"`
 	// ColumnsUnknown is true where the engine tells only that the table is used.
 	ColumnsUnknown bool `json:"columns_unknown,omitempty"`
+	// Via names the views between the table and a view on a view, nearest to the table first.
+	// A view that columns reach by different paths is listed once for each path.
+	Via []string `json:"via,omitempty"`
 }

@@ -36,7 +36,8 @@ func PlaceInKey(key []string, place int, column string) []string {
 // SortDependents gives dependents a fixed order, as they are part of a schema's hash.
 func SortDependents(dependents []checks.Dependent) {
 	slices.SortFunc(dependents, func(a, b checks.Dependent) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), strings.Compare(a.Name, b.Name), strings.Compare(a.Constraint, b.Constraint))
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), strings.Compare(a.Name, b.Name), strings.Compare(a.Constraint, b.Constraint),
+			slices.Compare(a.Via, b.Via))
 	})
 }
 

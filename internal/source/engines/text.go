@@ -82,11 +82,23 @@ func escapeTable(table *source.Table) {
 		if c.Default != nil && !isClean(*c.Default) {
 			c.Default = new(escape(*c.Default))
 		}
+		for _, a := range c.Attributes {
+			if !isClean(a.Value) {
+				c.SetAttribute(a.Name, escape(a.Value))
+			}
+		}
 	}
 	schema.PrimaryKey, schema.PartitionKey = escapeList(schema.PrimaryKey), escapeList(schema.PartitionKey)
 	for i := range schema.Dependents {
 		d := &schema.Dependents[i]
 		escapeAll(&d.Name, &d.Constraint)
-		d.Columns = escapeList(d.Columns)
+		d.Columns, d.Via = escapeList(d.Columns), escapeList(d.Via)
+	}
+	escapeAll(&schema.Subkind, &schema.Query, &schema.PrintedBy)
+	for i := range schema.Constraints {
+		k := &schema.Constraints[i]
+		escapeAll(&k.Condition, &k.References)
+		k.Columns, k.Expressions = escapeList(k.Columns), escapeList(k.Expressions)
+		k.ReferencedColumns, k.Options = escapeList(k.ReferencedColumns), escapeList(k.Options)
 	}
 }

@@ -1,0 +1,80 @@
+package checks
+
+import "slices"
+
+// AttributeName names something that a column's definition says besides its type, nullability, default and comment.
+type AttributeName string
+
+// The names are stored, and shown as they are. A column that has the plain or usual value does not list the attribute.
+const (
+	AttributeCharacterSet AttributeName = "character set"
+	AttributeCollation    AttributeName = "collation"
+	// AttributeGeneration is the SQL that computes a generated column.
+	AttributeGeneration AttributeName = "generation"
+	// AttributeGenerationStorage is "stored" or "virtual", on generated columns only.
+	AttributeGenerationStorage AttributeName = "generation storage"
+	// AttributeIdentity is set where the engine numbers the rows. It starts with IdentityAlways
+	// if writers may not give a value. It never holds a counter.
+	AttributeIdentity AttributeName = "identity"
+	// AttributeVisibility is set on a column that SELECT * leaves out, in the engine's word for that.
+	AttributeVisibility AttributeName = "visibility"
+	// AttributeOnUpdate is the SQL that sets the column when its row is updated.
+	AttributeOnUpdate    AttributeName = "on update"
+	AttributeSRID        AttributeName = "SRID"
+	AttributeAggregation AttributeName = "aggregation"
+	AttributeMasking     AttributeName = "masking"
+	AttributeEncryption  AttributeName = "encryption"
+	AttributeCompression AttributeName = "compression"
+	AttributeStorage     AttributeName = "storage"
+	// AttributeOptions holds an engine's remaining words about a column, in a fixed order.
+	AttributeOptions AttributeName = "options"
+)
+
+// IdentityAlways starts the identity of a column that refuses values from writers.
+const IdentityAlways = "always"
+
+// ColumnAttribute is one attribute of a column, in the engine's own words.
+type ColumnAttribute struct {
+	Name  AttributeName `json:"name"`
+	Value string        `json:"value"`
+	// Unknown is true if the attribute was read for the table, but not for this column.
+	Unknown bool `json:"unknown,omitempty"`
+}
+
+// Attribute returns an attribute's value, which is empty if the column has none.
+func (c *Column) Attribute(name AttributeName) string { return c.attribute(name).Value }
+
+func (c *Column) attribute(name AttributeName) ColumnAttribute {
+	for _, a := range c.Attributes {
+		if a.Name == name {
+			return a
+		}
+	}
+	return ColumnAttribute{Name: name}
+}
+
+// SetAttribute sets an attribute, or removes it if the value is empty.
+func (c *Column) SetAttribute(name AttributeName, value string) {
+	c.put(ColumnAttribute{Name: name, Value: value})
+}
+
+// put keeps the list in order, and copies it as columns may share one.
+func (c *Column) put(attribute ColumnAttribute) {
+	if c.attribute(attribute.Name) == attribute {
+		return
+	}
+	var list []ColumnAttribute
+	at := 0
+	for _, a := range c.Attributes {
+		if a.Name != attribute.Name {
+			list = append(list, a)
+		}
+		if a.Name < attribute.Name {
+			at++
+		}
+	}
+	if attribute.Value != "" || attribute.Unknown {
+		list = slices.Insert(list, at, attribute)
+	}
+	c.Attributes = list
+}
