@@ -56,6 +56,9 @@ type Change struct {
 	HitsUnknown bool `json:"hits_unknown,omitempty"`
 	// Ignored is true in the result of a rule that ignores the column.
 	Ignored bool `json:"ignored,omitempty"`
+	// When and Author are set by a scan, and are no part of what changed. Author is nil unless it is certain.
+	When   *Period `json:"when,omitempty"`
+	Author *Author `json:"author,omitempty"`
 }
 
 // FieldChange is a change inside a nested type. Before is empty for an added
