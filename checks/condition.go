@@ -18,6 +18,10 @@ const (
 	WhenBreakingChange    Condition = "when breaking change"
 	WhenTableAdd          Condition = "when table add"
 	WhenTableDelete       Condition = "when table delete"
+
+	whenNullabilityChange Condition = "when column nullability change"
+	whenDefaultChange     Condition = "when column default change"
+	whenPrimaryKeyChange  Condition = "when primary key change"
 )
 
 // ConditionInfo describes a condition.
@@ -34,18 +38,18 @@ type ConditionInfo struct {
 func Conditions() []ConditionInfo { return slices.Clone(conditions) }
 
 var conditions = []ConditionInfo{
-	{WhenAnyChanges, "Any change", "Schema change - Any change", ofKind(ColumnDelete, ColumnAdd, ColumnIndexChange, ColumnTypeChange, TableDelete)},
+	{WhenAnyChanges, "A column is added, deleted, moved or changes type, or a table is dropped", "Schema change - Any change", ofKind(ColumnDelete, ColumnAdd, ColumnIndexChange, ColumnTypeChange, TableDelete)},
 	{WhenBreakingChange, "A change breaks those who read the table", "", func(c Change) bool { return c.Breaking }},
-	{WhenColumnDelete, "A column is deleted", "Schema change - Column deletion", ofKind(ColumnDelete, TableDelete)},
+	{WhenColumnDelete, "A column is deleted, or its table is dropped", "Schema change - Column deletion", ofKind(ColumnDelete, TableDelete)},
 	{WhenColumnAdd, "A column is added", "Schema change - Column addition", ofKind(ColumnAdd)},
 	{WhenColumnIndexChange, "The column order changes", "Schema change - Column order change", ofKind(ColumnIndexChange)},
 	{WhenColumnTypeChange, "A column type changes", "Schema change - Column type change", ofKind(ColumnTypeChange)},
 	{WhenTableAdd, "A table appears under a pattern", "", ofKind(TableAdd)},
 	{WhenTableDelete, "A table is dropped", "", ofKind(TableDelete)},
-	{"when column nullability change", "A column's nullability changes", "", ofKind(NullabilityChange)},
-	{"when column default change", "A column's default changes", "", ofKind(DefaultChange)},
+	{whenNullabilityChange, "A column's nullability changes", "", ofKind(NullabilityChange)},
+	{whenDefaultChange, "A column's default changes", "", ofKind(DefaultChange)},
 	{"when column comment change", "A column's comment changes", "", ofKind(CommentChange)},
-	{"when primary key change", "The primary key changes", "", ofKind(PrimaryKeyChange)},
+	{whenPrimaryKeyChange, "The primary key changes", "", ofKind(PrimaryKeyChange)},
 	{"when partition change", "The partition key changes", "", ofKind(PartitionChange)},
 }
 
@@ -76,7 +80,7 @@ func SuggestedRule() Rule {
 	return Rule{
 		Kind: ChangeRule,
 		Name: "Catch breaking changes",
-		Warn: []Condition{WhenAnyChanges},
+		Warn: []Condition{WhenAnyChanges, whenNullabilityChange, whenDefaultChange, whenPrimaryKeyChange},
 		Fail: []Condition{WhenBreakingChange},
 	}
 }

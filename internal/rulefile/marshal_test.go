@@ -20,6 +20,9 @@ func TestMarshalRule(t *testing.T) {
   assertion: change for schema
   warn:
     - when any changes
+    - when column nullability change
+    - when column default change
+    - when primary key change
   fail:
     - when breaking change
 `, string(MarshalRule(checks.SuggestedRule())))
