@@ -138,6 +138,11 @@ func (r Rule) Title() string {
 	if r.Kind == ExpectedRule {
 		return r.Expect.title()
 	}
+	if r.Kind == SameRule && r.Same.AcrossTables {
+		return "Same schema across tables"
+	} else if r.Kind == SameRule {
+		return "Same schema"
+	}
 	var parts []string
 	if len(r.Warn) > 0 {
 		parts = append(parts, "warn on "+firstFew(r.Warn, conditionSubject))

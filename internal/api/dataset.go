@@ -10,6 +10,7 @@ import (
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/query"
 	"schemawatch/internal/spec"
+	"schemawatch/internal/spec/schedule"
 	"schemawatch/models"
 )
 
@@ -21,6 +22,8 @@ type Dataset struct {
 	Source   string   `json:"source" readOnly:"true" doc:"NAME, or NAME@Dev."`
 	Tables   []string `json:"tables" doc:"Names or patterns."`
 	Exclude  []string `json:"exclude" required:"false"`
+	Shards   []string `json:"shards" required:"false" doc:"Patterns whose tables form a series, such as events_*. An edit that leaves it out keeps it as it is."`
+	Grace    *string  `json:"grace,omitempty" doc:"How long a table may be missing, new or unlike its peers before that counts, such as 15m. Empty for none. An edit that leaves it out keeps it as it is."`
 	Schedule string   `json:"schedule" required:"false" doc:"hourly, daily, weekly, every 5m or a cron line. Empty for none."`
 	Timezone string   `json:"timezone" required:"false"`
 	Live     *bool    `json:"live,omitempty" doc:"Also scan within seconds of a change. An edit that leaves it out keeps it as it is."`
@@ -48,6 +51,7 @@ func datasetOf(d query.DatasetSummary) Dataset {
 	dataset := Dataset{
 		ID: d.ID, Name: d.Name, SourceID: d.SourceID, Source: d.Source.Ref().String(),
 		Tables: mapped(d.Tables, checks.Selector.String), Exclude: mapped(d.Exclude, checks.Selector.String),
+		Shards: mapped(d.Shards, checks.Selector.String), Grace: new(schedule.GraceText(d.Grace)),
 		Schedule: d.Schedule, Timezone: d.Timezone, Owner: d.Owner, Tags: neverNull(d.Tags), Channels: neverNull(d.Channels), Filter: d.Filter,
 		State: d.State, OpenIncidents: d.OpenIncidents, TableCount: d.TableCount, Paused: d.Paused, Overdue: d.Overdue,
 		BackingOff: d.BackingOff(), NextScanAt: inUTC(d.DueAt()), LastScanID: d.LastScanID, Revised: revisedOf(d.Revised),
@@ -72,8 +76,26 @@ func (s Service) datasetSpec(ctx context.Context, d Dataset) (spec.Dataset, erro
 		return spec, err
 	}
 	spec.Source = stored.Ref()
-	spec.Tables, spec.Exclude, err = parseScope(d.Tables, d.Exclude)
-	return spec, err
+	var scopeErr, shardsErr, graceErr error
+	spec.Tables, spec.Exclude, scopeErr = parseScope(d.Tables, d.Exclude)
+	spec.Shards, shardsErr = parseSelectors("shards", d.Shards)
+	if d.Grace != nil {
+		spec.Grace, graceErr = schedule.ParseGrace(*d.Grace)
+	}
+	return spec, slices.Concat(problem.All(scopeErr), problem.All(shardsErr), problem.All(graceErr)).OrNil()
+}
+
+// keepLeftOut is for a program from before a field, which sends back only what it knows.
+func (d Dataset) keepLeftOut(edited *spec.Dataset, stored models.Dataset) {
+	if d.Live == nil {
+		edited.Live = stored.Live
+	}
+	if d.Shards == nil {
+		edited.Shards = stored.Shards
+	}
+	if d.Grace == nil {
+		edited.Grace = stored.Grace
+	}
 }
 
 // DatasetsRequest narrows the list of datasets.
@@ -121,11 +143,10 @@ func (s Service) CreateDataset(ctx context.Context, in Create[Dataset]) (Dataset
 // UpdateDataset replaces a dataset's own settings.
 func (s Service) UpdateDataset(ctx context.Context, in Edit[Dataset]) (Dataset, error) {
 	spec, err := s.datasetSpec(ctx, in.Body)
-	if err == nil && in.Body.Live == nil {
-		// A program from before the field sends back only what it knows.
+	if err == nil {
 		var stored models.Dataset
 		stored, err = s.Store.Read(ctx).Dataset(in.ID)
-		spec.Live = stored.Live
+		in.Body.keepLeftOut(&spec, stored)
 	}
 	if err == nil {
 		_, err = s.Monitor.Datasets.Update(ctx, s.edit(in.Revision, in.Body.Revision), in.ID, spec)

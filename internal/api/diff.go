@@ -42,7 +42,7 @@ type ComparedTable struct {
 // RuleVerdict is what one rule would give for one table.
 type RuleVerdict struct {
 	Rule       string             `json:"rule"`
-	Kind       checks.RuleKind    `json:"kind" enum:"change,expected"`
+	Kind       checks.RuleKind    `json:"kind" enum:"change,expected,same"`
 	Status     checks.Status      `json:"status" enum:"pass,warn,fail,error,skipped"`
 	Message    string             `json:"message"`
 	Condition  checks.Condition   `json:"condition,omitempty"`

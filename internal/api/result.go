@@ -12,7 +12,7 @@ import (
 type Result struct {
 	Table      string             `json:"table" doc:"Bare inside the source's default schema, else schema.table."`
 	Rule       string             `json:"rule"`
-	Kind       checks.RuleKind    `json:"kind" enum:"change,expected"`
+	Kind       checks.RuleKind    `json:"kind" enum:"change,expected,same"`
 	Status     checks.Status      `json:"status" enum:"pass,warn,fail,error,skipped"`
 	Message    string             `json:"message"`
 	FirstCheck bool               `json:"first_check"`

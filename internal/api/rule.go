@@ -12,7 +12,7 @@ import (
 type Rule struct {
 	ID         int64           `json:"id"`
 	DatasetID  int64           `json:"dataset_id"`
-	Kind       checks.RuleKind `json:"kind" enum:"change,expected"`
+	Kind       checks.RuleKind `json:"kind" enum:"change,expected,same"`
 	Title      string          `json:"title" doc:"Its name, or else what it checks."`
 	Definition RuleDefinition  `json:"definition"`
 	Revised

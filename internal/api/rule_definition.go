@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"schemawatch/checks"
+	"schemawatch/internal/rulefile"
 )
 
 // RuleDefinition is a rule in a rule file's own keys, so that it can be moved between the two as it is.
@@ -13,13 +14,16 @@ type RuleDefinition struct {
 	Identity    string   `json:"identity,omitempty"`
 	Description string   `json:"description,omitempty"`
 	TemplateID  string   `json:"templateId,omitempty" doc:"A template_id from /api/templates."`
-	Assertion   string   `json:"assertion,omitempty" enum:"change for schema,expected schema"`
+	Assertion   string   `json:"assertion,omitempty" enum:"change for schema,expected schema,same schema"`
 	Tables      []string `json:"tables,omitempty" doc:"Narrows the rule within its dataset."`
 	Tags        []string `json:"tags,omitempty"`
 	Enabled     bool     `json:"enabled" required:"false" default:"true"`
 
 	Warn []checks.Condition `json:"warn,omitempty" doc:"Conditions from /api/conditions."`
 	Fail []checks.Condition `json:"fail,omitempty"`
+
+	IgnoreColumns []string `json:"ignoreColumns,omitempty" doc:"Names or patterns of columns whose changes decide nothing. For change and same schema rules."`
+	Across        string   `json:"across,omitempty" enum:"schemas,tables" doc:"Which tables a same schema rule compares: those of one name (the default), or all."`
 
 	Fields           []string          `json:"fields,omitempty"`
 	AllowOtherFields *bool             `json:"allowOtherFields,omitempty" default:"true"`
@@ -37,15 +41,18 @@ type RuleDefinition struct {
 
 func definitionOf(r checks.Rule) RuleDefinition {
 	d := RuleDefinition{
-		Name: r.Name, Identity: r.Identity, Description: r.Description, TemplateID: r.Template, Assertion: "change for schema",
-		Tables: mapped(r.Tables, checks.Selector.String), Tags: r.Tags, Enabled: !r.Disabled, Warn: r.Warn, Fail: r.Fail,
+		Name: r.Name, Identity: r.Identity, Description: r.Description, TemplateID: r.Template, Assertion: rulefile.AssertionOf(r.Kind),
+		Tables: mapped(r.Tables, checks.Selector.String), Tags: r.Tags, Enabled: !r.Disabled, Warn: r.Warn, Fail: r.Fail, IgnoreColumns: r.IgnoreColumns,
 		Fields: r.Expect.Fields, Types: r.Expect.Types, Forbidden: r.Expect.Forbidden, Ordered: r.Expect.Ordered,
 		Severity: r.Kept.Severity, Coverage: r.Kept.Coverage, Filter: r.Kept.Filter, RowFields: r.Kept.RowFields, Metadata: r.Kept.Metadata,
 	}
 	if r.Kind == checks.ExpectedRule {
-		d.Assertion, d.AllowOtherFields = "expected schema", new(!r.Expect.NoOtherFields)
+		d.AllowOtherFields = new(!r.Expect.NoOtherFields)
 	}
-	if r.Expect.WarnOnly {
+	if r.Same.AcrossTables {
+		d.Across = "tables"
+	}
+	if r.Expect.WarnOnly || r.Same.WarnOnly {
 		d.Level = checks.Warn
 	}
 	return d

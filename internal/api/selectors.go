@@ -25,18 +25,18 @@ func parseTables(items []string) ([]checks.Selector, error) {
 }
 
 func parseScope(tableTexts, excludeTexts []string) (tables, exclude []checks.Selector, err error) {
-	var problems problem.List
-	parse := func(field string, texts []string) (selectors []checks.Selector) {
-		for _, text := range texts {
-			selector, err := checks.ParseSelector(text)
-			if err != nil {
-				problems = append(problems, problem.InField(field, "An entry of %s cannot be read: %v.", field, err))
-				break
-			}
-			selectors = append(selectors, selector)
+	tables, tablesErr := parseSelectors("tables", tableTexts)
+	exclude, excludeErr := parseSelectors("exclude", excludeTexts)
+	return tables, exclude, append(problem.All(tablesErr), problem.All(excludeErr)...).OrNil()
+}
+
+func parseSelectors(field string, texts []string) (selectors []checks.Selector, err error) {
+	for _, text := range texts {
+		selector, err := checks.ParseSelector(text)
+		if err != nil {
+			return nil, problem.InField(field, "An entry of %s cannot be read: %v.", field, err)
 		}
-		return selectors
+		selectors = append(selectors, selector)
 	}
-	tables, exclude = parse("tables", tableTexts), parse("exclude", excludeTexts)
-	return tables, exclude, problems.OrNil()
+	return selectors, nil
 }

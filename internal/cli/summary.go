@@ -52,6 +52,8 @@ func findingOf(result *api.Result) string {
 		return "No condition matches"
 	case result.Kind == checks.ExpectedRule:
 		return "As expected"
+	case result.Kind == checks.SameRule:
+		return "Same as the rest"
 	default:
 		return "No change"
 	}

@@ -59,7 +59,7 @@ func (s Files) Export(ctx context.Context, names ...string) (file rulefile.File,
 // withoutLockedBody leaves out what a locked template dictates, so that a file can edit it in one place.
 func withoutLockedBody(rule checks.Rule, templates []models.Template) checks.Rule {
 	if slices.ContainsFunc(templates, func(t models.Template) bool { return t.Locked && t.Ref() == rule.Template }) {
-		return withBodyOf(rule, checks.Rule{})
+		return rulefile.WithBodyOf(rule, checks.Rule{})
 	}
 	return rule
 }

@@ -4,10 +4,12 @@ import (
 	"crypto/sha256"
 	"fmt"
 
+	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/scan/catalog"
+	"schemawatch/internal/spec/schedule"
 	"schemawatch/internal/wording"
 	"schemawatch/models"
 )
@@ -125,6 +127,12 @@ func (tx *editTx) noteLosses(d *draft, watched catalog.Watched, unwatched []stri
 		tx.lose(of(SettingRemoved), "The schedule “%s” is removed, so no scan makes up for a change that is not noticed live.", before.Schedule)
 	} else if before.Schedule != "" && after.Schedule == "" {
 		tx.lose(of(SettingRemoved), "The schedule “%s” is removed, so the dataset is only scanned on request.", before.Schedule)
+	}
+	if before.Grace > 0 && after.Grace == 0 {
+		tx.lose(of(SettingRemoved), "The grace of %s is removed, so a table that comes or goes counts at once.", schedule.GraceText(before.Grace))
+	}
+	if shards := lists.Without(before.Shards, after.Shards); len(shards) > 0 {
+		tx.lose(of(SettingRemoved), "The dataset no longer treats %s as shards, so one that expires is a drop.", wording.Some(lists.Map(shards, checks.Selector.String)))
 	}
 	if channels := lists.Without(before.Channels, after.Channels); len(channels) > 0 {
 		tx.lose(of(SettingRemoved), "The dataset no longer lists the %s %s.", plain.Noun(len(channels), "channel", "channels"), wording.Some(channels))

@@ -28,7 +28,7 @@ func (tx *editTx) setRules(d *draft, written []rulefile.Rule) error {
 		// A rule that only names its template keeps the body it has: a locked
 		// template has passed its edits on already, and an unlocked one does not.
 		if stored := d.rules[i].Spec; written[i].Kind == "" && stored.Template == specs[i].Template {
-			specs[i] = withBodyOf(specs[i], stored)
+			specs[i] = rulefile.WithBodyOf(specs[i], stored)
 		}
 		d.rules[i].Spec = specs[i]
 	}
@@ -41,7 +41,7 @@ var ruleKeys = []func(checks.Rule) string{
 	func(r checks.Rule) string { return r.Identity },
 	func(r checks.Rule) string { return r.Name },
 	jsonKey,
-	func(r checks.Rule) string { return jsonKey(withBodyOf(checks.Rule{Tables: r.Tables}, r)) },
+	func(r checks.Rule) string { return jsonKey(rulefile.WithBodyOf(checks.Rule{Tables: r.Tables}, r)) },
 	func(r checks.Rule) string {
 		if r.Name != "" || r.Identity != "" {
 			return ""

@@ -93,7 +93,7 @@ func rulesOfEntry(q models.Queries, entry fileEntry, templates []rulefile.Templa
 		switch {
 		case spec.Kind != "":
 		case own >= 0:
-			spec = withBodyOf(spec, templates[own].Rule)
+			spec = rulefile.WithBodyOf(spec, templates[own].Rule)
 		default:
 			var err error
 			if spec, err = withTemplate(q, spec); err != nil {

@@ -16,12 +16,6 @@ import (
 // Templates edits saved templates.
 type Templates struct{ *Editor }
 
-// withBodyOf returns a rule that checks what another does, under its own name and on its own tables.
-func withBodyOf(rule, other checks.Rule) checks.Rule {
-	rule.Kind, rule.Warn, rule.Fail, rule.Expect = other.Kind, other.Warn, other.Fail, other.Expect
-	return rule
-}
-
 // withTemplate gives a rule the body of the saved template that it names, if it has none of its own.
 func withTemplate(q models.Queries, rule checks.Rule) (checks.Rule, error) {
 	name, saved := strings.CutPrefix(rule.Template, checks.SavedTemplatePrefix)
@@ -29,7 +23,7 @@ func withTemplate(q models.Queries, rule checks.Rule) (checks.Rule, error) {
 		return rule, nil
 	}
 	template, found, err := q.TemplateNamed(name)
-	fromTemplate := withBodyOf(rule, template.Spec)
+	fromTemplate := rulefile.WithBodyOf(rule, template.Spec)
 	switch {
 	case err != nil:
 		return rule, err
@@ -62,7 +56,7 @@ func (s Templates) Save(ctx context.Context, edit Edit, id int64, spec checks.Ru
 }
 
 func templateSpec(rule checks.Rule) checks.Rule {
-	return withBodyOf(checks.Rule{Name: strings.TrimSpace(rule.Name), Description: rule.Description, Tags: rule.Tags}, rule)
+	return rulefile.WithBodyOf(checks.Rule{Name: strings.TrimSpace(rule.Name), Description: rule.Description, Tags: rule.Tags}, rule)
 }
 
 func (tx *editTx) saveTemplate(template *models.Template, body checks.Rule, locked bool) error {
@@ -87,7 +81,7 @@ func (tx *editTx) saveTemplate(template *models.Template, body checks.Rule, lock
 	err = tx.changeRulesFrom(before, func(rule checks.Rule) checks.Rule {
 		rule.Template = template.Ref()
 		if locked {
-			return withBodyOf(rule, body)
+			return rulefile.WithBodyOf(rule, body)
 		}
 		return rule
 	})
@@ -134,7 +128,7 @@ func (tx *editTx) changeRulesFrom(template models.Template, change func(checks.R
 				continue
 			}
 			d.rules[i].Spec = change(stored.Spec)
-			if !sameJSON(stored.Spec, withBodyOf(stored.Spec, d.rules[i].Spec)) {
+			if !sameJSON(stored.Spec, rulefile.WithBodyOf(stored.Spec, d.rules[i].Spec)) {
 				d.overwritten[stored.ID] = template.Name
 			}
 		}

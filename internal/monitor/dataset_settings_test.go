@@ -26,6 +26,7 @@ func TestEverySettingOfADatasetIsKeptEverywhere(t *testing.T) {
 	want := spec.Dataset{
 		Name: "Shop", Source: shop,
 		Tables: loaded(rulefile.SplitTables("", "orders, fact_*")), Exclude: loaded(rulefile.SplitTables("", "fact_old")),
+		Shards: loaded(rulefile.SplitTables("", "fact_*")), Grace: 90 * time.Minute,
 		Schedule: "daily", Timezone: "Asia/Tokyo", Live: true, Owner: "ann", Tags: []string{"core"}, Channels: []string{"team"}, Filter: "dt=1",
 	}
 	for field, value := range reflect.ValueOf(want).Fields() {

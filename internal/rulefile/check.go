@@ -84,6 +84,12 @@ func validateDataset(dataset spec.Dataset) keyErrors {
 	errs.checkText("filter", noItem, dataset.Filter, maxTextLength)
 	errs.checkSelectors("tables", dataset.Tables)
 	errs.checkSelectors("exclude", dataset.Exclude)
+	errs.checkSelectors("shards", dataset.Shards)
+	for i, shards := range dataset.Shards {
+		if !shards.IsPattern() {
+			errs.add("shards", i, "%s is one table, but shards takes patterns. Put * where the names differ, as in events_*.", quote(shards.String()))
+		}
+	}
 	errs.checkNames("tags", dataset.Tags)
 	errs.checkNames("channels", dataset.Channels)
 	return errs
@@ -98,17 +104,22 @@ func validateRule(rule checks.Rule) keyErrors {
 	errs.checkSelectors("tables", rule.Tables)
 	errs.checkTemplate(rule)
 	errs.checkKept(rule.Kept)
-	switch {
+	errs.checkNames("ignoreColumns", rule.IgnoreColumns)
+	switch used := bodyKeysUsed(rule); {
 	case rule.Kind == checks.ChangeRule:
 		errs.checkConditions(rule)
 	case rule.Kind == checks.ExpectedRule:
 		errs.checkExpectation(rule.Expect)
-		for _, key := range changeKeysUsed(rule) {
-			errs.add(key, noItem, "%s belongs to %q rules. Move it to a rule of its own, or use level: warn here.", key, changeAssertion)
-		}
-	case rule.Kind != "" || rule.Template == "" || len(changeKeysUsed(rule))+len(expectedKeysUsed(rule.Expect)) > 0:
-		errs.addMissing("assertion", fmt.Sprintf("This rule does not say what to check. Give it the assertion %q or %q, or a templateId.", changeAssertion, expectedAssertion))
+	case rule.Kind == checks.SameRule:
+	case rule.Kind == "" && rule.Template != "" && len(used) == 0:
+	case rule.Kind == "" && rule.Template != "" && slices.Equal(used, []string{"ignoreColumns"}):
+		errs.add("ignoreColumns", noItem, "A rule that only names a saved template checks what that does. Put ignoreColumns in the template, or give the rule an assertion of its own.")
+		return errs
+	default:
+		errs.addMissing("assertion", fmt.Sprintf("This rule does not say what to check. Give it the assertion %q, %q or %q, or a templateId.", changeAssertion, expectedAssertion, sameAssertion))
+		return errs
 	}
+	errs.checkKeysFit(rule)
 	return errs
 }
 
@@ -164,9 +175,6 @@ func (errs *keyErrors) checkConditions(rule checks.Rule) {
 	if len(rule.Warn)+len(rule.Fail) == 0 {
 		errs.addMissing("fail", fmt.Sprintf("This rule has no condition, so it could never warn or fail. Add one, such as %q, to warn or fail.", checks.WhenAnyChanges))
 	}
-	for _, key := range expectedKeysUsed(rule.Expect) {
-		errs.add(key, noItem, "%s belongs to %q rules. Move it to a rule of its own.", key, expectedAssertion)
-	}
 }
 
 func suggestCondition(text string, words []string) string {
@@ -208,24 +216,6 @@ func (errs *keyErrors) checkExpectation(expect checks.Expectation) {
 	case expect.Ordered && len(expect.Fields) == 0:
 		errs.addMissing("fields", "An ordered rule needs fields. List the columns in their order.")
 	}
-}
-
-func changeKeysUsed(rule checks.Rule) []string {
-	return keysUsed(changeKeys, len(rule.Warn) > 0, len(rule.Fail) > 0)
-}
-
-func expectedKeysUsed(e checks.Expectation) []string {
-	return keysUsed(expectedKeys, len(e.Fields) > 0, e.NoOtherFields, len(e.Types) > 0, len(e.Forbidden) > 0, e.Ordered, e.WarnOnly)
-}
-
-func keysUsed(keys []string, used ...bool) []string {
-	var found []string
-	for i, key := range keys {
-		if used[i] {
-			found = append(found, key)
-		}
-	}
-	return found
 }
 
 // CheckDataset checks a dataset that a form or the API built. Each problem's

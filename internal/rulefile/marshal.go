@@ -8,6 +8,7 @@ import (
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/spec"
+	"schemawatch/internal/spec/schedule"
 )
 
 // Marshal writes a rule file that Parse reads back as the same datasets, rules and templates.
@@ -61,6 +62,8 @@ func (w *writer) dataset(dataset spec.Dataset) {
 	w.line("type: Table")
 	w.list("tables", lists.Map(dataset.Tables, checks.Selector.String))
 	w.list("exclude", lists.Map(dataset.Exclude, checks.Selector.String))
+	w.list("shards", lists.Map(dataset.Shards, checks.Selector.String))
+	w.lineIf(dataset.Grace > 0, "grace: "+schedule.GraceText(dataset.Grace))
 	w.under("dataSource", func() {
 		w.text("name", dataset.Source.Name)
 		w.text("envType", string(dataset.Source.Environment))
@@ -81,7 +84,7 @@ func (w *writer) rule(rule checks.Rule) {
 	w.text("templateId", rule.Template)
 	justTemplate := len(rule.Warn) == 0 && len(rule.Fail) > 0 && slices.Equal(rule.Fail, templateConditions(rule.Template))
 	if !justTemplate && (rule.Kind != "" || rule.Template == "") {
-		w.text("assertion", assertionOf(rule.Kind))
+		w.text("assertion", AssertionOf(rule.Kind))
 	}
 	w.list("tables", lists.Map(rule.Tables, checks.Selector.String))
 	if !justTemplate {
@@ -89,6 +92,9 @@ func (w *writer) rule(rule checks.Rule) {
 		w.longList("fail", lists.Map(rule.Fail, conditionText))
 	}
 	w.expectation(rule.Expect)
+	w.lineIf(rule.Same.AcrossTables, "across: tables")
+	w.lineIf(rule.Expect.WarnOnly || rule.Same.WarnOnly, "level: warn")
+	w.list("ignoreColumns", rule.IgnoreColumns)
 	w.list("tags", rule.Tags)
 	w.lineIf(rule.Disabled, "enabled: false")
 	w.kept(rule.Kept)
@@ -108,7 +114,6 @@ func (w *writer) expectation(expect checks.Expectation) {
 		})
 	}
 	w.list("forbidden", expect.Forbidden)
-	w.lineIf(expect.WarnOnly, "level: warn")
 }
 
 // requiredNames lists the fields in their order, then the names that only types has.

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -108,7 +109,7 @@ func (d dice) rule(number int) checks.Rule {
 		rule.Identity = fmt.Sprint(number, d.text())
 		rule.Kept = checks.Kept{Severity: "High", Coverage: new(d.Float64()), Filter: d.text(), RowFields: d.texts(0), Metadata: metadata}
 	}
-	switch d.IntN(5) {
+	switch d.IntN(6) {
 	case 0:
 		rule.Template = "SAVED:a" + d.text() + "z"
 	case 1:
@@ -116,6 +117,9 @@ func (d dice) rule(number int) checks.Rule {
 		rule.Fail = d.conditions(max(1-len(rule.Warn), 0))
 	case 2:
 		rule.Kind, rule.Warn, rule.Fail = checks.ChangeRule, d.conditions(0), d.conditions(1)
+		rule.IgnoreColumns = d.texts(0)
+	case 3:
+		rule.Kind, rule.Same, rule.IgnoreColumns = checks.SameRule, checks.Sameness{AcrossTables: d.toss(), WarnOnly: d.toss()}, d.texts(0)
 	default:
 		rule.Kind, rule.Expect = checks.ExpectedRule, d.expectation()
 	}
@@ -127,7 +131,10 @@ func TestMarshalledFilesParseBack(t *testing.T) {
 		d := newDice(seed)
 		dataset := spec.Dataset{
 			Name: d.text(), Source: spec.SourceRef{Name: d.text(), Environment: spec.Dev}, Tables: d.selectors(1), Exclude: d.selectors(0),
-			Owner: d.text(), Tags: d.texts(0), Channels: d.texts(0), Filter: d.text(),
+			Owner: d.text(), Tags: d.texts(0), Channels: d.texts(0), Filter: d.text(), Grace: time.Duration(d.IntN(3)*d.IntN(200_000)) * time.Second,
+		}
+		if shards := lists.Keep(d.selectors(0), checks.Selector.IsPattern); len(shards) > 0 {
+			dataset.Shards = shards
 		}
 		narrowed := d.rule(0)
 		narrowed.Tables = d.selectors(0)

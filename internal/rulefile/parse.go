@@ -3,6 +3,7 @@ package rulefile
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"schemawatch/checks"
 	"schemawatch/internal/lib/problem"
@@ -12,7 +13,7 @@ import (
 
 var (
 	documentKeys = []string{"datasets", "rules", "templates", "computeResource"}
-	datasetKeys  = []string{"type", "name", "tables", "exclude", "dataSource", "schedule", "timezone", "live", "owner", "tags", "channels", "filter"}
+	datasetKeys  = []string{"type", "name", "tables", "exclude", "shards", "grace", "dataSource", "schedule", "timezone", "live", "owner", "tags", "channels", "filter"}
 	sourceKeys   = []string{"name", "envType"}
 )
 
@@ -192,6 +193,8 @@ func (r *reader) dataset(n *node) spec.Dataset {
 		Name:     r.text(n, "name"),
 		Tables:   r.selectors(n, "tables"),
 		Exclude:  r.selectors(n, "exclude"),
+		Shards:   r.selectors(n, "shards"),
+		Grace:    r.grace(n),
 		Schedule: r.text(n, "schedule"),
 		Timezone: r.text(n, "timezone"),
 		Live:     r.boolean(n, "live", false),
@@ -232,6 +235,14 @@ func (r *reader) source(n *node) spec.SourceRef {
 		source.Environment = spec.Dev
 	}
 	return source
+}
+
+func (r *reader) grace(n *node) time.Duration {
+	grace, err := schedule.ParseGrace(r.text(n, "grace"))
+	if err != nil {
+		r.errorf(n.get("grace").at, "%v", err)
+	}
+	return grace
 }
 
 func (r *reader) checkSchedule(n *node, dataset spec.Dataset) {

@@ -12,15 +12,16 @@ import (
 const (
 	changeAssertion   = "change for schema"
 	expectedAssertion = "expected schema"
+	sameAssertion     = "same schema"
 )
 
 var (
-	assertions   = []string{changeAssertion, expectedAssertion}
+	assertions   = []string{changeAssertion, expectedAssertion, sameAssertion}
 	changeKeys   = []string{"warn", "fail"}
 	expectedKeys = []string{"fields", "allowOtherFields", "types", "forbidden", "ordered", "level"}
 	ruleKeys     = slices.Concat(
 		[]string{"assertion", "templateId", "name", "identity", "description", "tags", "enabled", "tables"},
-		changeKeys, expectedKeys,
+		changeKeys, expectedKeys, []string{"across", "ignoreColumns"},
 		[]string{"severity", "coverage", "filter", "rowFields", "metadata", "pass", "templateParameters"},
 	)
 	templateKeys = slices.Concat(ruleKeys, []string{"locked"})
@@ -80,8 +81,8 @@ func (r *reader) reportUnsupported(n *node) {
 		r.unsupported(n)
 		return
 	}
-	r.errorf(n.at, "The rule %s is unsupported: Schemawatch checks schemas only, with %q and %q. Remove the rule, or import the file to leave it out.",
-		quote(n.text), changeAssertion, expectedAssertion)
+	r.errorf(n.at, "The rule %s is unsupported: Schemawatch checks schemas only, with %q, %q and %q. Remove the rule, or import the file to leave it out.",
+		quote(n.text), changeAssertion, expectedAssertion, sameAssertion)
 }
 
 // templateID gives an id its own spelling, and leaves one that is unknown as it is.
@@ -113,16 +114,25 @@ func (r *reader) body(n *node, rule *checks.Rule) {
 	switch {
 	case assertion == expectedAssertion:
 		rule.Kind = checks.ExpectedRule
+	case assertion == sameAssertion:
+		rule.Kind = checks.SameRule
 	case assertion == changeAssertion, fromTemplate != nil, slices.ContainsFunc(changeKeys, given):
 		rule.Kind = checks.ChangeRule
+	case given("across"):
+		rule.Kind = checks.SameRule
 	case slices.ContainsFunc(expectedKeys, given):
 		rule.Kind = checks.ExpectedRule
 	}
 	if rule.Kind != "" && !given("assertion") && rule.Template == "" && !hasTypoOf(n, "assertion", "templateId") {
-		r.errorf(n.at, "This rule has no assertion. Add assertion: %s.", assertionOf(rule.Kind))
+		r.errorf(n.at, "This rule has no assertion. Add assertion: %s.", AssertionOf(rule.Kind))
 	}
 	rule.Warn, rule.Fail = r.conditions(n, "warn"), r.conditions(n, "fail")
+	rule.IgnoreColumns = r.names(n, "ignoreColumns")
 	rule.Expect = r.expectation(n)
+	rule.Same.AcrossTables = r.choice(n, "across", "schemas", "tables") == "tables"
+	if rule.Kind == checks.SameRule {
+		rule.Same.WarnOnly, rule.Expect.WarnOnly = rule.Expect.WarnOnly, false
+	}
 	// A system template's condition fails unless the rule says otherwise.
 	ownBody := assertion != "" && len(rule.Warn) > 0 || len(rule.Fail) > 0
 	if rule.Kind == checks.ChangeRule && fromTemplate != nil && !ownBody && !slices.Contains(rule.Warn, fromTemplate[0]) {
@@ -139,11 +149,16 @@ func hasTypoOf(n *node, keys ...string) bool {
 	return false
 }
 
-func assertionOf(kind checks.RuleKind) string {
-	if kind == checks.ExpectedRule {
+// AssertionOf is what a rule file calls a kind of rule.
+func AssertionOf(kind checks.RuleKind) string {
+	switch kind {
+	case checks.ExpectedRule:
 		return expectedAssertion
+	case checks.SameRule:
+		return sameAssertion
+	default:
+		return changeAssertion
 	}
-	return changeAssertion
 }
 
 func conditionWords() []string {

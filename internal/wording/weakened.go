@@ -33,7 +33,27 @@ func Weakened(before, after checks.Rule) (lost []string) {
 			lost = append(lost, "warns on "+strings.TrimPrefix(string(condition), "when "))
 		}
 	}
-	return append(lost, weakenedExpectation(before.Expect, after.Expect)...)
+	if columns := lists.Without(after.IgnoreColumns, before.IgnoreColumns); len(columns) > 0 && before.Kind == after.Kind {
+		lost = append(lost, "judges changes to "+Some(columns))
+	}
+	return slices.Concat(lost, weakenedExpectation(before.Expect, after.Expect), weakenedSameness(before, after))
+}
+
+func weakenedSameness(before, after checks.Rule) (lost []string) {
+	switch {
+	case before.Kind != checks.SameRule:
+		return nil
+	case after.Kind != checks.SameRule:
+		return []string{"compares its tables with each other"}
+	case before.Same.AcrossTables && !after.Same.AcrossTables:
+		lost = append(lost, "compares tables of different names")
+	case !before.Same.AcrossTables && after.Same.AcrossTables:
+		lost = append(lost, "notices a schema that lacks a table")
+	}
+	if after.Same.WarnOnly && !before.Same.WarnOnly {
+		lost = append(lost, "fails, and only warns")
+	}
+	return lost
 }
 
 // stillGives reports whether a rule gives at least a level for every change that a condition matches.

@@ -8,6 +8,8 @@ datasets:
     name: Shop
     tables: [orders, "sales.*"]
     exclude: ["sales.tmp_?"]
+    shards: ["sales.events_*"]
+    grace: 15m
     dataSource: {name: shop, envType: Dev}
     schedule: every 15m
     timezone: Europe/Berlin
@@ -31,6 +33,7 @@ rules:
     metadata: {team: sales}
     pass: when = 0
     templateParameters: {a: b}
+    ignoreColumns: ["_fivetran_*"]
     warn:
       - when any changes
       - when column add
@@ -53,6 +56,11 @@ rules:
     forbidden: ["*_ssn"]
     ordered: true
     level: warn
+  - assertion: same schema
+    across: tables
+    level: warn
+    ignoreColumns: [note]
+  - {assertion: same schema, across: schemas}
   - templateId: "SAVED:Keys"
   - templateId: "SYSTEM:table:schema:any_changes"
   - templateId: "SYSTEM:table:schema:column_delete"

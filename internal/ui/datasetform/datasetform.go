@@ -42,6 +42,7 @@ func Of(spec spec.Dataset, listed []checks.TableName) Draft {
 	}
 	d.Values = field.Values{
 		field.Name: {spec.Name}, field.Tables: {rulefile.JoinTables(d.written)}, field.Exclude: {rulefile.JoinTables(spec.Exclude)},
+		field.Shards: {rulefile.JoinTables(spec.Shards)}, field.Grace: {schedule.GraceText(spec.Grace)},
 		field.Preset: {spec.Schedule}, field.Timezone: {spec.Timezone},
 		field.Owner: {spec.Owner}, field.Tags: {rulefile.JoinList(spec.Tags)}, field.Channels: spec.Channels,
 	}
@@ -76,11 +77,15 @@ func (d Draft) Applied(spec spec.Dataset, now time.Time) (spec.Dataset, error) {
 	spec.Schedule, spec.Timezone = d.schedule(), d.Values.Get(field.Timezone)
 	spec.Live = d.Values.Get(field.Live) != ""
 	spec.Owner, spec.Tags, spec.Channels = d.Values.Get(field.Owner), rulefile.SplitList(d.Values.Get(field.Tags)), d.Values[field.Channels]
+	var shardsErr, graceErr error
+	spec.Shards, shardsErr = rulefile.SplitTables(string(field.Shards), d.Values.Get(field.Shards))
+	spec.Grace, graceErr = schedule.ParseGrace(d.Values.Get(field.Grace))
+	problems := slices.Concat(d.problems, problem.All(shardsErr), problem.All(graceErr))
 	// Saving names any other wrong schedule, but would take an empty one for none.
 	if _, err := d.NextRuns(now); err != nil && strings.TrimSpace(spec.Schedule) == "" {
-		return spec, slices.Concat(d.problems, problem.All(err))
+		problems = append(problems, problem.All(err)...)
 	}
-	return spec, d.problems.OrNil()
+	return spec, problems.OrNil()
 }
 
 func (d Draft) schedule() string {

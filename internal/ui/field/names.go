@@ -93,6 +93,8 @@ const (
 	// TickedElsewhere holds all the ticks that are out of sight, as a form cannot have ten thousand boxes.
 	TickedElsewhere Key = "ticked_elsewhere"
 	Exclude         Key = "exclude"
+	Shards          Key = "shards"
+	Grace           Key = "grace"
 	Preset          Key = "preset"
 	Schedule        Key = "schedule"
 	Channels        Key = "channels"
@@ -108,12 +110,16 @@ const (
 	TemplateID  Key = "templateId"
 	Locked      Key = "locked"
 	// Fail stands for all of a rule's conditions in a problem.
-	Fail      Key = "fail"
-	Fields    Key = "fields"
-	Types     Key = "types"
-	Forbidden Key = "forbidden"
-	Strict    Key = "strict"
-	Ordered   Key = "ordered"
+	Fail          Key = "fail"
+	Fields        Key = "fields"
+	Types         Key = "types"
+	Forbidden     Key = "forbidden"
+	Strict        Key = "strict"
+	Ordered       Key = "ordered"
+	IgnoreColumns Key = "ignoreColumns"
+	Across        Key = "across"
+	// SameLevel is a same schema rule's Level. The form holds the fields of all kinds at once.
+	SameLevel Key = "same_level"
 	ColumnsOf Key = "columns_of"
 	// OfferedColumns holds the columns to tick as JSON, so that the source is not read at every key.
 	OfferedColumns Key = "offered_columns"

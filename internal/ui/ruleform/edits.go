@@ -8,6 +8,7 @@ import (
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/problem"
+	"schemawatch/internal/rulefile"
 	"schemawatch/internal/ui/field"
 )
 
@@ -48,13 +49,21 @@ func editsIn(typed field.Values, agreed checks.Rule) ([]edit, problem.List) {
 
 // bodyEdits are those to what the rule checks. A change of kind takes all of that from the form.
 func bodyEdits(was, now *checks.Rule) []edit {
+	ignored := listEdit(was, now, func(r *checks.Rule) *[]string { return &r.IgnoreColumns })
 	switch {
 	case now.Kind != was.Kind:
-		return []edit{func(r *checks.Rule) { r.Kind, r.Warn, r.Fail, r.Expect = now.Kind, now.Warn, now.Fail, now.Expect }}
+		return []edit{func(r *checks.Rule) { *r = rulefile.WithBodyOf(*r, *now) }}
 	case now.Kind == checks.ChangeRule:
 		return slices.Concat(
 			listEdit(was, now, func(r *checks.Rule) *[]checks.Condition { return &r.Warn }),
 			listEdit(was, now, func(r *checks.Rule) *[]checks.Condition { return &r.Fail }),
+			ignored,
+		)
+	case now.Kind == checks.SameRule:
+		return slices.Concat(
+			valueEdit(was, now, func(r *checks.Rule) *bool { return &r.Same.AcrossTables }),
+			valueEdit(was, now, func(r *checks.Rule) *bool { return &r.Same.WarnOnly }),
+			ignored,
 		)
 	}
 	return slices.Concat(
@@ -117,10 +126,13 @@ func typesEdit(before, after map[string]string) []edit {
 
 // tidied drops what the form's edits have made untrue.
 func tidied(before, rule checks.Rule) checks.Rule {
-	if rule.Kind == checks.ExpectedRule {
-		rule.Warn, rule.Fail = nil, nil
-	} else {
-		rule.Expect = checks.Expectation{}
+	switch rule.Kind {
+	case checks.ExpectedRule:
+		rule.Warn, rule.Fail, rule.IgnoreColumns, rule.Same = nil, nil, nil, checks.Sameness{}
+	case checks.SameRule:
+		rule.Warn, rule.Fail, rule.Expect = nil, nil, checks.Expectation{}
+	default:
+		rule.Expect, rule.Same = checks.Expectation{}, checks.Sameness{}
 	}
 	if rule.Kind != before.Kind {
 		if isStockName(rule) {

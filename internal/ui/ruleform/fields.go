@@ -17,7 +17,7 @@ const Off = "off"
 
 // textFields can spell one value in several ways.
 var textFields = []field.Key{
-	field.Name, field.Description, field.Tags, field.Tables, field.Fields, field.Types, field.Forbidden,
+	field.Name, field.Description, field.Tags, field.Tables, field.Fields, field.Types, field.Forbidden, field.IgnoreColumns,
 }
 
 func hasProblem(problems problem.List, key field.Key) bool {
@@ -29,7 +29,7 @@ func ConditionField(condition checks.Condition) field.Key {
 	return field.Key(strings.ReplaceAll(string(condition), " ", "_"))
 }
 
-// valuesOf leaves out the other kind's fields, so that what was typed there is still there on switching back.
+// valuesOf leaves out the other kinds' fields, so that what was typed there is still there on switching back.
 func valuesOf(rule checks.Rule) field.Values {
 	values := field.Values{
 		field.Kind: {string(checks.ChangeRule)}, field.Name: {rule.Name}, field.Description: {rule.Description}, field.Tags: {rulefile.JoinList(rule.Tags)},
@@ -37,14 +37,18 @@ func valuesOf(rule checks.Rule) field.Values {
 		field.TemplateID: tick(strings.HasPrefix(rule.Template, checks.SavedTemplatePrefix)),
 	}
 	if rule.Kind == checks.ExpectedRule {
-		expect, level := rule.Expect, checks.Fail
-		if expect.WarnOnly {
-			level = checks.Warn
-		}
+		expect := rule.Expect
 		maps.Copy(values, field.Values{
 			field.Kind: {string(rule.Kind)}, field.Fields: {rulefile.JoinList(expect.Fields)}, field.Types: {joinTypes(expect)},
 			field.Forbidden: {rulefile.JoinList(expect.Forbidden)}, field.Strict: tick(expect.NoOtherFields),
-			field.Ordered: tick(expect.Ordered), field.Level: {string(level)},
+			field.Ordered: tick(expect.Ordered), field.Level: levelOf(expect.WarnOnly),
+		})
+		return values
+	}
+	values.Set(field.IgnoreColumns, rulefile.JoinList(rule.IgnoreColumns))
+	if rule.Kind == checks.SameRule {
+		maps.Copy(values, field.Values{
+			field.Kind: {string(rule.Kind)}, field.Across: tick(rule.Same.AcrossTables), field.SameLevel: levelOf(rule.Same.WarnOnly),
 		})
 		return values
 	}
@@ -60,6 +64,13 @@ func valuesOf(rule checks.Rule) field.Values {
 	return values
 }
 
+func levelOf(warnOnly bool) []string {
+	if warnOnly {
+		return []string{string(checks.Warn)}
+	}
+	return []string{string(checks.Fail)}
+}
+
 func tick(on bool) []string {
 	if on {
 		return []string{"on"}
@@ -67,7 +78,7 @@ func tick(on bool) []string {
 	return nil
 }
 
-// ruleIn reads all of a form's fields, of both kinds.
+// ruleIn reads all of a form's fields, of every kind.
 func ruleIn(values field.Values) (checks.Rule, problem.List) {
 	tables, tablesErr := rulefile.SplitTables(string(field.Tables), values.Get(field.Tables))
 	types, problems := splitTypes(values.Get(field.Types))
@@ -78,10 +89,13 @@ func ruleIn(values field.Values) (checks.Rule, problem.List) {
 			Fields: rulefile.SplitList(values.Get(field.Fields)), Types: types, Forbidden: rulefile.SplitList(values.Get(field.Forbidden)),
 			NoOtherFields: values.Get(field.Strict) != "", Ordered: values.Get(field.Ordered) != "", WarnOnly: values.Get(field.Level) == string(checks.Warn),
 		},
+		Same:          checks.Sameness{AcrossTables: values.Get(field.Across) != "", WarnOnly: values.Get(field.SameLevel) == string(checks.Warn)},
+		IgnoreColumns: rulefile.SplitList(values.Get(field.IgnoreColumns)),
 	}
-	if values.Get(field.Kind) == string(checks.ExpectedRule) {
-		rule.Kind = checks.ExpectedRule
-	} else {
+	if kind := checks.RuleKind(values.Get(field.Kind)); kind == checks.ExpectedRule || kind == checks.SameRule {
+		rule.Kind = kind
+	}
+	if rule.Kind != checks.ExpectedRule {
 		problems = nil
 	}
 	for _, info := range checks.Conditions() {

@@ -148,8 +148,8 @@ func (d *Draft) UseTemplate(template checks.Rule) {
 	if rule.Name == "" || isStockName(rule) {
 		rule.Name = template.Name
 	}
-	rule.Template, rule.Kind, rule.Warn, rule.Fail, rule.Expect = template.Template, template.Kind, template.Warn, template.Fail, template.Expect
-	d.Set(rule)
+	rule.Template = template.Template
+	d.Set(rulefile.WithBodyOf(rule, template))
 }
 
 func isStockName(rule checks.Rule) bool {

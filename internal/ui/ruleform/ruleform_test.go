@@ -27,6 +27,10 @@ func expectedRule() checks.Rule {
 	}}
 }
 
+func sameRule() checks.Rule {
+	return checks.Rule{Kind: checks.SameRule, Same: checks.Sameness{AcrossTables: true, WarnOnly: true}, IgnoreColumns: []string{"_x*", "a, b"}}
+}
+
 // typedOver is what a browser posts for a rule's editor, with some fields changed.
 func typedOver(rule checks.Rule, changed field.Values) field.Values {
 	typed := Of(rule).Values
@@ -38,7 +42,7 @@ func typedOver(rule checks.Rule, changed field.Values) field.Values {
 }
 
 func TestAnUntouchedFormGivesTheSameRule(t *testing.T) {
-	for _, rule := range []checks.Rule{changeRule(), expectedRule()} {
+	for _, rule := range []checks.Rule{changeRule(), expectedRule(), sameRule()} {
 		d := Read(typedOver(rule, nil))
 		require.NoError(t, d.Err())
 		assert.Equal(t, rule, d.Rule)
@@ -114,4 +118,22 @@ func TestTickedColumnsKeepTheTablesOrder(t *testing.T) {
 	expect := Read(typedOver(rule, field.Values{field.OfferedColumns: {offered.Encode()}, field.Column: {"1", "2"}})).Rule.Expect
 	assert.Equal(t, []string{"b", "c"}, expect.Fields)
 	assert.Empty(t, expect.Types, "an unticked column takes its type along, in any letter case")
+}
+
+func TestIgnoredColumnsGoToTheKindsThatTakeThem(t *testing.T) {
+	d := Read(typedOver(changeRule(), field.Values{field.IgnoreColumns: {"_x*; note"}}))
+	assert.Equal(t, []string{"_x*", "note"}, d.Rule.IgnoreColumns)
+
+	d.Values.Set(field.Kind, string(checks.SameRule))
+	d.Values.Set(field.SameLevel, string(checks.Warn))
+	d = Read(d.Values)
+	assert.Contains(t, d.Values.Get(field.YAML), "assertion: same schema\n  level: warn\n  ignoreColumns: [\"_x*\", note]\n")
+
+	d.Values.Set(field.Kind, string(checks.ExpectedRule))
+	d = Read(d.Values)
+	assert.Empty(t, d.Rule.IgnoreColumns)
+	assert.Zero(t, d.Rule.Same)
+
+	d.Values.Set(field.Kind, string(checks.ChangeRule))
+	assert.Equal(t, []string{"_x*", "note"}, Read(d.Values).Rule.IgnoreColumns, "what was typed is there on switching back")
 }

@@ -78,6 +78,8 @@ func DeleteRule(rule models.Rule, dataset models.Dataset, openIncidents int) Con
 	losses := []string{"Its baselines: the same rule made again starts with a first check"}
 	if rule.Spec.Kind == checks.ExpectedRule {
 		losses = []string{"What it expects: " + ExpectationInWords(rule.Spec.Expect)}
+	} else if rule.Spec.Kind == checks.SameRule {
+		losses = []string{"The check that " + SamenessInWords(rule.Spec.Same) + " match"}
 	}
 	if openIncidents > 0 {
 		losses = append(losses, plain.Count(openIncidents, "open incident, which closes", "open incidents, which close")+" as “no longer watched”")

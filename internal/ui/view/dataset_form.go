@@ -69,3 +69,8 @@ func (f DatasetForm) ChannelChoices() []Option {
 	}
 	return options
 }
+
+// UsesRoutine reports whether the fields for routine work have anything in them.
+func (f DatasetForm) UsesRoutine() bool {
+	return f.Values.Get(field.Grace)+f.Values.Get(field.Shards) != ""
+}

@@ -8,6 +8,7 @@ import (
 
 	"schemawatch/checks"
 	"schemawatch/internal/config"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/ui/field"
 	"schemawatch/internal/ui/paths"
@@ -97,8 +98,17 @@ func (e RuleEditor) Level(info checks.ConditionInfo) string {
 	return cmp.Or(e.Values.Get(ruleform.ConditionField(info.Condition)), ruleform.Off)
 }
 
-func (e RuleEditor) UsesAny(conditions []checks.ConditionInfo) bool {
-	return slices.ContainsFunc(conditions, func(info checks.ConditionInfo) bool { return e.Level(info) != ruleform.Off })
+// CountOn counts the conditions that warn or fail.
+func (e RuleEditor) CountOn(conditions []checks.ConditionInfo) int {
+	return len(lists.Keep(conditions, func(info checks.ConditionInfo) bool { return e.Level(info) != ruleform.Off }))
+}
+
+// Customises reports whether any of the conditions is on, and not just as the suggested rule has it.
+func (e RuleEditor) Customises(conditions []checks.ConditionInfo) bool {
+	suggested := RuleEditor{Draft: ruleform.Of(checks.SuggestedRule())}
+	return slices.ContainsFunc(conditions, func(info checks.ConditionInfo) bool {
+		return e.Level(info) != ruleform.Off && e.Level(info) != suggested.Level(info)
+	})
 }
 
 func (e RuleEditor) FillsAny(names ...field.Key) bool {

@@ -29,10 +29,22 @@ func (l RuleList) DatasetNames() map[int64]string {
 }
 
 func RuleKindName(kind checks.RuleKind) string {
-	if kind == checks.ExpectedRule {
+	switch kind {
+	case checks.ExpectedRule:
 		return "Expected schema"
+	case checks.SameRule:
+		return "Same schema"
+	default:
+		return "Schema change"
 	}
-	return "Schema change"
+}
+
+// SamenessInWords names the tables that a same schema rule compares.
+func SamenessInWords(same checks.Sameness) string {
+	if same.AcrossTables {
+		return "all its tables"
+	}
+	return "tables of one name"
 }
 
 func ConditionsInWords(conditions []checks.Condition) string {
