@@ -59,7 +59,7 @@ func NormalizeMessage(text string) string {
 	}, text), ". ")
 }
 
-// MissingSchema is Probe's answer for a table whose schema is gone. The noun
+// MissingSchema is the problem of a schema that does not exist. The noun
 // is the engine's word for one, such as "database".
 func MissingSchema(noun, name string) *problem.Error {
 	return Unavailable("The %s %q does not exist. Check its name, restore it, or take its tables out of the dataset.", noun, name)

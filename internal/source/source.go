@@ -6,7 +6,7 @@
 //	engine.go  the Engine: its id, fields and their checks
 //	url.go     the options of its URLs
 //	conn.go    connecting and logging in
-//	reader.go  Open, and the Reader's Server, List and Close
+//	reader.go  Open, and the Reader's Server, Schemas, List and Close
 //	read.go    Read
 //	probe.go   Probe, which tells a dropped table from a hidden one
 //	signal.go  the Signal, for live datasets
@@ -26,6 +26,8 @@ import (
 type Reader interface {
 	// Server describes what the reader connected to.
 	Server() Server
+	// Schemas names the visible schemas that a pattern for schemas covers, empty ones too.
+	Schemas(ctx context.Context) ([]string, error)
 	// List names every visible table and view outside the system schemas,
 	// without the partitions of partitioned tables.
 	List(ctx context.Context) ([]checks.TableName, error)
@@ -38,7 +40,8 @@ type Reader interface {
 	Read(ctx context.Context, request Request) ([]Table, error)
 	// Probe says why tables were left out of a Read, in their order:
 	// ErrDropped, or a problem such as lost rights or a missing schema, or
-	// nil for a table that exists after all.
+	// nil for a table that exists after all. The problem wraps
+	// ErrSchemaDropped only if the schema is gone and not just hidden.
 	Probe(ctx context.Context, tables []checks.TableName) ([]error, error)
 	Close() error
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,6 +85,17 @@ func (g *guardedReader) Server() source.Server {
 	return server
 }
 
+func (g *guardedReader) Schemas(ctx context.Context) (names []string, err error) {
+	err = g.call(ctx, func() (err error) {
+		names, err = g.reader.Schemas(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return slices.Sorted(slices.Values(escapeList(names))), nil
+}
+
 func (g *guardedReader) List(ctx context.Context) (names []checks.TableName, err error) {
 	err = g.call(ctx, func() (err error) {
 		names, err = g.reader.List(ctx)
@@ -115,13 +127,31 @@ func (g *guardedReader) Probe(ctx context.Context, tables []checks.TableName) (a
 		return nil, err
 	}
 	for i, answer := range answers {
-		if errors.Is(answer, source.ErrDropped) {
+		switch {
+		case errors.Is(answer, source.ErrDropped):
 			answers[i] = source.ErrDropped
-		} else {
+		case errors.Is(answer, source.ErrSchemaDropped):
+			answers[i] = source.SchemaDropped(explain(answer, g.values))
+		default:
 			answers[i] = explain(answer, g.values)
 		}
 	}
 	return answers, nil
+}
+
+func (g *guardedReader) NamesOf(ctx context.Context, objectIDs []int64) (names map[int64]checks.TableName, err error) {
+	err = g.call(ctx, func() (err error) {
+		names, err = source.NamesOf(ctx, g.reader, objectIDs)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for id, name := range names {
+		escapeAll(&name.Schema, &name.Name)
+		names[id] = name
+	}
+	return names, nil
 }
 
 func (g *guardedReader) Close() error {

@@ -56,6 +56,7 @@ func ownFixture(db *hivecluster.Database, connection source.Connection) sourcete
 		db.Exec(t, "ALTER TABLE "+ddl.Name(table)+" SET TBLPROPERTIES ('numRows'='2', 'totalSize'='20')")
 	}
 	fixture.NewSchema = func(t *testing.T) string { return hivecluster.NewDatabase(t).Name }
+	fixture.DropSchema = func(t *testing.T, name string) { db.Exec(t, "DROP DATABASE "+name) }
 	fixture.Restrict = func(t *testing.T, table checks.TableName) (source.Connection, func()) {
 		db.Exec(t, "GRANT SELECT ON TABLE "+ddl.Name(table)+" TO USER guest")
 		return sourcetest.With(connection, source.User, "guest"), func() { db.Exec(t, "REVOKE SELECT ON TABLE "+ddl.Name(table)+" FROM USER guest") }

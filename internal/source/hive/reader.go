@@ -63,13 +63,18 @@ func (r *reader) Close() error {
 	return nil
 }
 
-func (r *reader) List(ctx context.Context) ([]checks.TableName, error) {
+func (r *reader) Schemas(ctx context.Context) ([]string, error) {
 	databases, err := r.catalog.databases(ctx)
+	return slices.DeleteFunc(databases, isSystem), explain(err, "")
+}
+
+func (r *reader) List(ctx context.Context) ([]checks.TableName, error) {
+	databases, err := r.Schemas(ctx)
 	if err != nil {
-		return nil, explain(err, "")
+		return nil, err
 	}
 	var tables []checks.TableName
-	for _, database := range slices.DeleteFunc(databases, isSystem) {
+	for _, database := range databases {
 		names, err := r.catalog.tableNames(ctx, database)
 		if err != nil && !isMissingOrDenied(err) {
 			return nil, explain(err, database)

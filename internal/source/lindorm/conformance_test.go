@@ -70,9 +70,10 @@ func TestConformance(t *testing.T) {
 	fixture.NewSchema = func(t *testing.T) string {
 		name := testserver.UniqueName("sw")
 		in.exec(t, "CREATE DATABASE "+name)
-		t.Cleanup(func() { in.exec(t, "DROP DATABASE "+name) })
+		t.Cleanup(func() { in.exec(t, "DROP DATABASE IF EXISTS "+name) })
 		return name
 	}
+	fixture.DropSchema = func(t *testing.T, name string) { in.exec(t, "DROP DATABASE "+name) }
 	if external {
 		fixture.OddTables, fixture.OddColumns = []string{"a.b", "a-b"}, []string{"select", "a.b", "a-b"}
 	}

@@ -2,6 +2,7 @@ package lindorm
 
 import (
 	"context"
+	"slices"
 
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
@@ -9,9 +10,29 @@ import (
 	"schemawatch/internal/source/mysql"
 )
 
-// Probe calls a table dropped only when DESCRIBE says that it does not exist
-// and its database lists other tables but not this one.
 func (r *reader) Probe(ctx context.Context, names []checks.TableName) ([]error, error) {
+	databases, err := r.Schemas(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return source.ProbeBySchema(names, func(table checks.TableName) (answer, err error) {
+		if slices.Contains(databases, table.Schema) {
+			return nil, nil
+		}
+		switch _, err := r.tables(ctx, table.Schema); {
+		case mysql.IsConnectionError(err):
+			return nil, err
+		case isMissingDatabase(err):
+			return source.SchemaDropped(source.MissingSchema("database", table.Schema)), nil
+		default:
+			return explain(err), nil
+		}
+	}, func(names []checks.TableName) ([]error, error) { return r.probeTables(ctx, names) })
+}
+
+// probeTables calls a table dropped only when DESCRIBE says that it does not exist
+// and its database lists other tables but not this one.
+func (r *reader) probeTables(ctx context.Context, names []checks.TableName) ([]error, error) {
 	described, err := r.describeAll(ctx, names, func(int) {})
 	if err != nil {
 		return nil, err

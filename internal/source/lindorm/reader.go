@@ -59,6 +59,11 @@ func (r *reader) tables(ctx context.Context, database string) ([]string, error) 
 	return r.conn.Names(ctx, "SHOW TABLES FROM "+mysql.QuoteName(database))
 }
 
+func (r *reader) Schemas(ctx context.Context) ([]string, error) {
+	databases, err := r.databases(ctx)
+	return databases, explain(err)
+}
+
 func (r *reader) List(ctx context.Context) ([]checks.TableName, error) {
 	return r.list(ctx, func(string) bool { return true })
 }

@@ -58,6 +58,12 @@ func (c *client) page(ctx context.Context, collection, schema string, query url.
 	return answer, err
 }
 
+// peek starts to list a schema's tables, to learn whether that can be done.
+func (c *client) peek(ctx context.Context, schema string) error {
+	_, err := c.page(ctx, "tables", schema, url.Values{"expectmarker": {"true"}, "maxitems": {"1"}})
+	return err
+}
+
 func (c *client) tableNames(ctx context.Context, schema, prefix string) ([]string, error) {
 	query := url.Values{}
 	if prefix != "" {

@@ -26,7 +26,13 @@ func TestConformance(t *testing.T) {
 		project := double.Start(t).Project("shop")
 		project.Put(double.Table{Schema: "sales", Name: "first", Columns: []double.Column{{Name: "id", Type: "int"}}})
 		fixture := doubleFixture(t, project, "&schema=sales")
-		fixture.NewSchema = func(*testing.T) string { return testserver.UniqueName("sw") }
+		fixture.NewSchema = func(*testing.T) string {
+			name := testserver.UniqueName("sw")
+			project.Put(double.Table{Schema: name, Name: "first"})
+			project.Drop(name, "first")
+			return name
+		}
+		fixture.DropSchema = func(_ *testing.T, name string) { project.DropSchema(name) }
 		sourcetest.Run(t, fixture)
 	})
 }

@@ -16,15 +16,28 @@ func (r *reader) Probe(ctx context.Context, tables []checks.TableName) ([]error,
 	if err != nil {
 		return nil, r.explain(err)
 	}
+	return source.ProbeBySchema(tables, func(table checks.TableName) (answer, err error) {
+		schema := strings.ToLower(table.Schema)
+		if slices.Contains(schemas, schema) {
+			return nil, nil
+		}
+		// The listing may leave out what the account cannot see.
+		switch err := r.client.peek(ctx, schema); {
+		case hasCause(err, noSchema) && !strings.EqualFold(schema, r.client.project):
+			return source.SchemaDropped(r.missingSchema(schema)), nil
+		case err != nil && !hasCause(err, noSchema) && !isTableError(err):
+			return nil, r.explain(err)
+		}
+		return r.missingSchema(schema), nil
+	}, func(tables []checks.TableName) ([]error, error) { return r.probeTables(ctx, tables) })
+}
+
+func (r *reader) probeTables(ctx context.Context, tables []checks.TableName) ([]error, error) {
 	answers := make([]error, len(tables))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelCalls)
 	for i, table := range tables {
 		schema := strings.ToLower(table.Schema)
-		if !slices.Contains(schemas, schema) {
-			answers[i] = r.missingSchema(schema)
-			continue
-		}
 		group.Go(func() error {
 			_, err := r.client.table(ctx, schema, strings.ToLower(table.Name))
 			switch {

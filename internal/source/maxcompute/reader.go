@@ -2,7 +2,7 @@ package maxcompute
 
 import (
 	"context"
-	"net/url"
+	"slices"
 	"strings"
 
 	"schemawatch/checks"
@@ -23,7 +23,7 @@ func open(ctx context.Context, values settings.Values, _ source.Policy) (source.
 	}
 	r := &reader{client: client, schema: strings.ToLower(values.Get(source.Schema))}
 	// Reading the project itself takes a privilege that scans do not need.
-	if _, err := client.page(ctx, "tables", "", url.Values{"expectmarker": {"true"}, "maxitems": {"1"}}); err != nil {
+	if err := client.peek(ctx, ""); err != nil {
 		_ = r.Close()
 		return nil, r.explain(err)
 	}
@@ -39,16 +39,18 @@ func (r *reader) Close() error {
 	return nil
 }
 
-func (r *reader) List(ctx context.Context) ([]checks.TableName, error) {
+func (r *reader) Schemas(ctx context.Context) ([]string, error) {
 	schemas, err := r.client.schemaNames(ctx)
+	return slices.DeleteFunc(schemas, func(name string) bool { return name == systemSchema }), r.explain(err)
+}
+
+func (r *reader) List(ctx context.Context) ([]checks.TableName, error) {
+	schemas, err := r.Schemas(ctx)
 	if err != nil {
-		return nil, r.explain(err)
+		return nil, err
 	}
 	var tables []checks.TableName
 	for _, schema := range schemas {
-		if schema == systemSchema {
-			continue
-		}
 		names, err := r.client.tableNames(ctx, schema, "")
 		if err != nil && !hasCause(err, noSchema, noPermission) {
 			return nil, r.explain(err)

@@ -76,6 +76,7 @@ func TestConformance(t *testing.T) {
 		ddl := sourcetest.DDL{Exec: db.Exec, Quote: mysql.QuoteName}
 		fixture := ddl.Fixture(db.connection)
 		fixture.NewSchema = func(t *testing.T) string { return on.start(t).Name }
+		fixture.DropSchema = func(t *testing.T, name string) { db.Exec(t, "DROP DATABASE "+name) }
 		fixture.Restrict = func(t *testing.T, table checks.TableName) (source.Connection, func()) {
 			user, connection := db.account(t, "SELECT ON other", "SELECT ON "+ddl.Name(table))
 			return connection, func() { db.Exec(t, "REVOKE SELECT ON "+ddl.Name(table)+" FROM "+user) }

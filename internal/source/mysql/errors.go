@@ -26,6 +26,7 @@ const (
 // The error numbers of catalog statements.
 const (
 	erDatabaseDenied      = 1044
+	erUnknownDatabase     = 1049
 	erUnknownCatalogTable = 1109
 	erTableDenied         = 1142
 	erColumnDenied        = 1143

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"schemawatch/checks"
@@ -79,6 +80,11 @@ func (r *reader) findDatabase(databases []string, name string) (string, bool) {
 	return lists.Find(databases, func(listed string) bool {
 		return listed == name || r.server.FoldsTableNames && strings.EqualFold(listed, name)
 	})
+}
+
+func (r *reader) Schemas(ctx context.Context) ([]string, error) {
+	databases, err := r.databases(ctx)
+	return slices.DeleteFunc(databases, r.isSystem), err
 }
 
 func (r *reader) List(ctx context.Context) ([]checks.TableName, error) {

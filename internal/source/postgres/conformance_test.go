@@ -78,6 +78,10 @@ func TestConformance(t *testing.T) {
 			db.Exec(t, "CREATE SCHEMA "+name)
 			return name
 		}
+		fixture.DropSchema = func(t *testing.T, name string) { db.Exec(t, "DROP SCHEMA "+name) }
+		fixture.Rename = func(t *testing.T, table checks.TableName, to string) {
+			db.Exec(t, "ALTER TABLE "+ddl.Name(table)+" RENAME TO "+to)
+		}
 		fixture.Restrict = func(t *testing.T, table checks.TableName) (source.Connection, func()) {
 			account := db.NewAccount(t)
 			db.Exec(t, "GRANT SELECT ON "+ddl.Name(table)+" TO "+account.User)

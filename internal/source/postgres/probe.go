@@ -2,8 +2,10 @@ package postgres
 
 import (
 	"context"
+	"slices"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/source"
 )
 
@@ -31,10 +33,34 @@ func (r *reader) Probe(ctx context.Context, tables []checks.TableName) ([]error,
 	answers := make([]error, len(tables))
 	for i, table := range tables {
 		if !exists[checks.TableName{Schema: table.Schema}] {
-			answers[i] = source.MissingSchema("schema", table.Schema)
+			answers[i] = source.SchemaDropped(source.MissingSchema("schema", table.Schema))
 		} else if !exists[table] {
 			answers[i] = source.ErrDropped
 		}
 	}
 	return answers, nil
+}
+
+func (r *reader) Schemas(ctx context.Context) (names []string, err error) {
+	err = r.inSnapshot(ctx, func() error {
+		schemas, err := r.schemas(ctx)
+		names = slices.DeleteFunc(lists.Map(schemas, func(schema namespace) string { return schema.name }), r.isSystem)
+		return err
+	})
+	return names, err
+}
+
+func (r *reader) NamesOf(ctx context.Context, objectIDs []int64) (map[int64]checks.TableName, error) {
+	names := map[int64]checks.TableName{}
+	if r.hologres {
+		return names, nil
+	}
+	oids := numberArray(lists.Map(objectIDs, func(id int64) int { return int(id) }))
+	return names, r.inSnapshot(ctx, func() error {
+		relations, err := r.relations(ctx, "c.oid = ANY ($1::oid[])", func(relation) bool { return true }, oids)
+		for _, relation := range relations {
+			names[int64(relation.oid)] = relation.name
+		}
+		return err
+	})
 }

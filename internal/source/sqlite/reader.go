@@ -44,6 +44,10 @@ func (r *reader) Server() source.Server {
 
 func (r *reader) Close() error { return r.session.Close() }
 
+func (r *reader) Schemas(ctx context.Context) ([]string, error) {
+	return []string{mainSchema}, ctx.Err()
+}
+
 func (r *reader) List(ctx context.Context) ([]checks.TableName, error) {
 	var names []checks.TableName
 	err := r.inSnapshot(ctx, func() error {

@@ -58,8 +58,12 @@ func (db database) fixture() sourcetest.Fixture {
 	fixture.NewSchema = func(t *testing.T) string {
 		name := testserver.UniqueName("sw")
 		db.exec(t, "CREATE SCHEMA "+name)
-		t.Cleanup(func() { db.exec(t, "DROP SCHEMA "+name) })
+		t.Cleanup(func() { db.exec(t, "DROP SCHEMA IF EXISTS "+name) })
 		return name
+	}
+	fixture.DropSchema = func(t *testing.T, name string) { db.exec(t, "DROP SCHEMA "+name) }
+	fixture.Rename = func(t *testing.T, table checks.TableName, to string) {
+		db.exec(t, "EXEC sp_rename '"+ddl.Name(table)+"', '"+to+"'")
 	}
 	fixture.Restrict = func(t *testing.T, table checks.TableName) (source.Connection, func()) {
 		user, connection := db.newUser(t, sqlserver.Engine().Grant)

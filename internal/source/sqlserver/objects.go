@@ -81,3 +81,22 @@ func (o object) isServerMade() bool {
 		return strings.HasPrefix(o.name.Name, prefix)
 	})
 }
+
+// NamesOf leaves out the tables that uncommitted DDL holds, whose rename may yet be rolled back.
+func (r *reader) NamesOf(ctx context.Context, objectIDs []int64) (map[int64]checks.TableName, error) {
+	defer r.sockets.CloseWith(ctx)()
+	names := map[int64]checks.TableName{}
+	for some := range slices.Chunk(lists.Map(objectIDs, func(id int64) object { return object{id: int(id)} }), maxListed) {
+		objects, err := r.objects(ctx, committed, among("o.object_id", some))
+		if err != nil && !isBlocked(err) {
+			return nil, explain(err)
+		}
+		for _, o := range objects {
+			// A dropped ledger table keeps its id.
+			if !o.isServerMade() {
+				names[int64(o.id)] = o.name
+			}
+		}
+	}
+	return names, nil
+}

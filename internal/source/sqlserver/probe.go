@@ -72,7 +72,7 @@ func (r *reader) tableKey(name checks.TableName) checks.TableName {
 func (r *reader) verdict(ctx context.Context, name checks.TableName, seen visibility) (answer, err error) {
 	seesAll, schemaExists := seen.schemas[r.key(name.Schema)]
 	if !schemaExists {
-		return source.MissingSchema("schema", name.Schema), nil
+		return source.SchemaDropped(source.MissingSchema("schema", name.Schema)), nil
 	}
 	exists := seen.tables[r.tableKey(name)]
 	if seen.tables == nil {

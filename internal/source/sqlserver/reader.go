@@ -26,6 +26,12 @@ const featuresQuery = `SELECT name FROM sys.all_columns WHERE object_id = OBJECT
 
 const schemasQuery = `SELECT name, HAS_PERMS_BY_NAME(QUOTENAME(name), 'SCHEMA', 'VIEW DEFINITION') FROM sys.schemas`
 
+// Every database has guest, INFORMATION_SCHEMA and sys as schemas 2 to 4, and one for each fixed role from 16384 on.
+// They are left out unless someone has put a table there.
+const userSchemasQuery = `SELECT s.name FROM sys.schemas AS s
+WHERE s.schema_id = 1 OR s.schema_id > 4 AND s.schema_id < 16384 OR s.schema_id > 16399
+	OR EXISTS (SELECT 1 FROM sys.objects AS o WITH (NOLOCK) WHERE o.schema_id = s.schema_id AND o.type IN ('U', 'V', 'ET') AND o.is_ms_shipped = 0)`
+
 // lockWait is how long a read waits for uncommitted DDL.
 const lockWait = 2 * time.Second
 
@@ -110,6 +116,12 @@ func (r *reader) key(name string) string {
 func isTrue(value []byte) bool { return string(value) == "true" || string(value) == "1" }
 
 func quoteName(name string) string { return "[" + strings.ReplaceAll(name, "]", "]]") + "]" }
+
+func (r *reader) Schemas(ctx context.Context) (names []string, err error) {
+	defer r.sockets.CloseWith(ctx)()
+	err = r.session.Query(ctx, userSchemasQuery, 1, func(row source.Row) { names = append(names, string(row[0])) })
+	return names, explain(err)
+}
 
 func (r *reader) List(ctx context.Context) (names []checks.TableName, err error) {
 	defer r.sockets.CloseWith(ctx)()

@@ -71,9 +71,10 @@ func (c cluster) fixture() sourcetest.Fixture {
 	fixture.NewSchema = func(t *testing.T) string {
 		name := testserver.UniqueName("sw")
 		c.exec(t, "CREATE DATABASE "+name)
-		t.Cleanup(func() { c.exec(t, "DROP DATABASE "+name+" FORCE") })
+		t.Cleanup(func() { c.exec(t, "DROP DATABASE IF EXISTS "+name+" FORCE") })
 		return name
 	}
+	fixture.DropSchema = func(t *testing.T, name string) { c.exec(t, "DROP DATABASE "+name+" FORCE") }
 	fixture.Restrict = func(t *testing.T, table checks.TableName) (source.Connection, func()) {
 		// A right on another table keeps the database in sight.
 		other := checks.TableName{Schema: table.Schema, Name: table.Name + "_other"}

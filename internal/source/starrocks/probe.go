@@ -2,15 +2,39 @@ package starrocks
 
 import (
 	"context"
+	"slices"
 
 	"schemawatch/checks"
 	"schemawatch/internal/source"
 	"schemawatch/internal/source/mysql"
 )
 
-// Probe calls a table dropped only when the engine says that it is unknown
-// and its database can be listed without it.
 func (r *reader) Probe(ctx context.Context, names []checks.TableName) ([]error, error) {
+	databases, err := r.databases(ctx)
+	if mysql.IsConnectionError(err) {
+		return nil, err
+	}
+	// An external catalog that cannot reach its metastore calls every database unknown.
+	reachable := err == nil && len(databases) > 0
+	return source.ProbeBySchema(names, func(table checks.TableName) (answer, err error) {
+		if slices.Contains(databases, table.Schema) {
+			return nil, nil
+		}
+		switch _, err := r.tables(ctx, table.Schema); {
+		case mysql.IsConnectionError(err):
+			return nil, err
+		case reachable && errorMatches(err, unknownDatabase) && !errorMatches(err, accessDenied):
+			return source.SchemaDropped(source.MissingSchema("database", table.Schema)), nil
+		case err != nil:
+			return r.explainMissing(table, nil, listing{err: err}), nil
+		}
+		return nil, nil
+	}, func(names []checks.TableName) ([]error, error) { return r.probeTables(ctx, names) })
+}
+
+// probeTables calls a table dropped only when the engine says that it is unknown
+// and its database can be listed without it.
+func (r *reader) probeTables(ctx context.Context, names []checks.TableName) ([]error, error) {
 	answers := make([]error, len(names))
 	err := r.conn.Parallel(ctx, r.values, len(names), func(ctx context.Context, conn *mysql.Conn, i int) error {
 		_, answers[i] = r.showColumns(ctx, conn, names[i])

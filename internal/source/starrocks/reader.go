@@ -132,6 +132,11 @@ func (r *reader) tables(ctx context.Context, database string) (map[string]checks
 	return kinds, err
 }
 
+func (r *reader) Schemas(ctx context.Context) ([]string, error) {
+	databases, err := r.databases(ctx)
+	return databases, r.explain(err)
+}
+
 func (r *reader) List(ctx context.Context) (names []checks.TableName, err error) {
 	databases, err := r.databases(ctx)
 	if err != nil {

@@ -43,6 +43,10 @@ type Fixture struct {
 	AddRows func(t *testing.T, table checks.TableName)
 	// NewSchema creates another schema, until the test ends.
 	NewSchema func(t *testing.T) string
+	// DropSchema removes an empty schema that NewSchema made.
+	DropSchema func(t *testing.T, schema string)
+	// Rename gives a table another name in its schema. Only an engine with object ids needs it.
+	Rename func(t *testing.T, table checks.TableName, to string)
 	// Restrict returns a connection that sees the table, and a function that
 	// takes its rights on the table away.
 	Restrict func(t *testing.T, table checks.TableName) (connection source.Connection, revoke func())

@@ -47,6 +47,10 @@ func Run(t *testing.T, fixture Fixture) {
 		{"1000 columns", s.wide, true},
 		{"missing table", s.missingTable, true},
 		{"missing schema", s.missingSchema, true},
+		{"schemas", s.schemas, true},
+		{"dropped schema", s.droppedSchema, s.DropSchema != nil},
+		{"hidden schema", s.hiddenSchema, s.NewSchema != nil && s.Restrict != nil},
+		{"object ids", s.objectIDs, true},
 		{"lost permission", s.lostPermission, s.Restrict != nil},
 		{"ended context", s.endedContext, true},
 		{"network faults", s.networkFaults, s.Via != nil},
@@ -266,5 +270,6 @@ func (s *suite) lostPermission(t *testing.T) {
 		assert.Empty(t, Changes(baseline, sample))
 	} else {
 		assert.True(t, problem.Is(err, problem.Unavailable), "want a problem, got %v", err)
+		assert.NotErrorIs(t, err, source.ErrSchemaDropped)
 	}
 }

@@ -15,6 +15,10 @@ func (s *session) administer(c *sqltext.Cursor) {
 	case c.Accept("CREATE DATABASE"):
 		at := s.databasePath(c)
 		s.catalog(at.catalog)[at.database] = &database{name: at.database}
+	case c.Accept("DROP DATABASE IF EXISTS"):
+		at := s.databasePath(c)
+		c.Accept("FORCE")
+		delete(s.catalog(at.catalog), at.database)
 	case c.Accept("DROP DATABASE"):
 		at := s.databasePath(c)
 		c.Accept("FORCE")

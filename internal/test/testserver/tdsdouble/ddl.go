@@ -16,7 +16,7 @@ func (s *session) administer(c *sqltext.Cursor) {
 		s.endTransaction(c.Next().Is("COMMIT"))
 	case c.Accept("CREATE SCHEMA"):
 		s.catalog.schemas[c.Name()] = s.newID()
-	case c.Accept("DROP SCHEMA"):
+	case c.Accept("DROP SCHEMA IF EXISTS"), c.Accept("DROP SCHEMA"):
 		s.dropSchema(c.Name())
 	case c.Accept("CREATE TYPE"):
 		schemaID, name := s.resolve(c.Path())
@@ -207,6 +207,8 @@ func (s *session) procedure(c *sqltext.Cursor) {
 		arguments = append(arguments, argument.Text())
 	}
 	switch {
+	case name == "sp_rename" && len(arguments) == 2:
+		s.lock(s.existing(sqltext.Syntax{OpenName: '[', CloseName: ']'}.Scan(arguments[0]).Path())).name = arguments[1]
 	case name == "sp_rename" && len(arguments) == 3:
 		path := sqltext.Syntax{OpenName: '[', CloseName: ']'}.Scan(arguments[0]).Path()
 		last := len(path) - 1

@@ -1,0 +1,61 @@
+package source
+
+import (
+	"context"
+
+	"schemawatch/checks"
+)
+
+// SchemaDropped marks the problem for a table whose whole schema the server confirmed is gone.
+func SchemaDropped(problem error) error { return schemaDropped{problem} }
+
+type schemaDropped struct{ error }
+
+func (d schemaDropped) Unwrap() []error { return []error{d.error, ErrSchemaDropped} }
+
+// ProbeBySchema is a Probe that asks about each schema once, as a dropped one may have held thousands of tables.
+// A schema's answer stands for all of its tables. Where it is nil, they go to probeTables.
+func ProbeBySchema(
+	tables []checks.TableName, probeSchema func(table checks.TableName) (answer, err error), probeTables func([]checks.TableName) ([]error, error),
+) ([]error, error) {
+	answers, bySchema := make([]error, len(tables)), map[string]error{}
+	var rest []checks.TableName
+	var places []int
+	for i, table := range tables {
+		if _, asked := bySchema[table.Schema]; !asked {
+			answer, err := probeSchema(table)
+			if err != nil {
+				return nil, err
+			}
+			bySchema[table.Schema] = answer
+		}
+		if answers[i] = bySchema[table.Schema]; answers[i] == nil {
+			rest, places = append(rest, table), append(places, i)
+		}
+	}
+	if len(rest) == 0 {
+		return answers, nil
+	}
+	own, err := probeTables(rest)
+	if err != nil {
+		return nil, err
+	}
+	for i, answer := range own {
+		answers[places[i]] = answer
+	}
+	return answers, nil
+}
+
+// Namer is a Reader whose tables keep their ObjectID through a rename or a move to another schema.
+type Namer interface {
+	// NamesOf returns the present names of tables and views. It leaves out an id that no visible one has.
+	NamesOf(ctx context.Context, objectIDs []int64) (map[int64]checks.TableName, error)
+}
+
+// NamesOf asks a reader that is a Namer. Any other knows no names.
+func NamesOf(ctx context.Context, reader Reader, objectIDs []int64) (map[int64]checks.TableName, error) {
+	if namer, ok := reader.(Namer); ok && len(objectIDs) > 0 {
+		return namer.NamesOf(ctx, objectIDs)
+	}
+	return nil, nil
+}
