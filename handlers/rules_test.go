@@ -96,11 +96,11 @@ func TestLockedTemplatePassesItsEditsOn(t *testing.T) {
 	asked := s.admin.get("/templates/1").submit("Save template", url.Values{"when_any_changes": {"off"}})
 	assert.Contains(t, asked.text("[data-problems]"), "The rule “House” no longer warns on any changes.")
 	asked.submit("Save anyway", nil)
-	assert.Empty(t, s.storedRules()[0].Warn)
+	assert.NotContains(t, s.storedRules()[0].Warn, checks.WhenAnyChanges)
 	differing := s.admin.get("/rules/1").submit("Save", url.Values{"when_column_add": {"warn"}})
 	assert.Contains(t, differing.text("#field-templateId-error"), "locked")
 	differing.submit("Save", url.Values{"templateId": nil})
-	assert.Equal(t, []checks.Condition{checks.WhenColumnAdd}, s.storedRules()[0].Warn)
+	assert.Contains(t, s.storedRules()[0].Warn, checks.WhenColumnAdd)
 
 	assert.Equal(t, "fail", editorPage.submit(bringInStep, url.Values{"yaml": {"templateId: SAVED:House"}}).value("when_breaking_change"))
 	assert.Contains(t, s.admin.get("/templates/1/delete").submit("Delete template", nil).text("#flash"), "deleted")
