@@ -44,36 +44,45 @@ func nullabilityChange(before, after columnOf) (Change, bool) {
 		return Change{}, false
 	}
 	if before.NotNull {
-		return Change{Before: "NOT NULL", After: "NULL", Breaking: true, Reason: "may now be null"}, !after.NotNull
+		return Change{Before: "NOT NULL", After: "NULL", Breaking: true, Reason: "may now be null", WritersReason: refusesNoMore}, !after.NotNull
 	}
-	return Change{Before: "NULL", After: "NOT NULL", Reason: "is never null now"}, after.NotNull
+	writers := breaks("refuses nulls")
+	if before.Unvalidated || after.isComputed() || after.schema.isView() {
+		writers = safe(refusesNoMore)
+	}
+	return Change{Before: "NULL", After: "NOT NULL"}.judged(safe("is never null now"), writers), after.NotNull
 }
 
 func defaultChange(before, after columnOf) (Change, bool) {
 	if sameDefault(before, after) {
 		return Change{}, false
 	}
-	return Change{Before: before.shownDefault(), After: after.shownDefault(), Reason: "affects only new rows"}, true
+	writers := safe(writesStillWork)
+	if after.needsValue() {
+		writers = breaks(insertsNeedIt)
+	}
+	return Change{Before: before.shownDefault(), After: after.shownDefault()}.judged(safe("affects only new rows"), writers), true
 }
 
 func commentChange(before, after columnOf) (Change, bool) {
 	same := sameText(before.Comment, after.Comment, before.schema.Dialect, after.schema.Dialect)
-	return Change{Before: before.Comment, After: after.Comment, Reason: "affects no query"}, !same
+	return Change{Before: before.Comment, After: after.Comment, Reason: "affects no query", WritersReason: writesStillWork}, !same
 }
 
-func (c *comparison) keyChanges() []Change {
-	var changes []Change
-	add := func(attribute Attributes, kind ChangeKind, before, after []string) {
-		if c.collected(attribute) && !slices.EqualFunc(before, after, c.sameColumn) {
-			changes = append(changes, Change{
-				Kind: kind, Before: strings.Join(before, ", "), After: strings.Join(after, ", "),
-				Reason: "queries still work",
-			})
-		}
+func (c *comparison) keyChanges() (changes []Change) {
+	before, after := c.baseline, c.sample
+	if c.collected(PrimaryKey) && !slices.EqualFunc(before.PrimaryKey, after.PrimaryKey, c.sameColumn) {
+		changes = append(changes, c.primaryKeyChange())
 	}
-	add(PrimaryKey, PrimaryKeyChange, c.baseline.PrimaryKey, c.sample.PrimaryKey)
-	if !sameButForANSIQuotes(c.baseline, c.sample) {
-		add(PartitionKey, PartitionChange, c.baseline.PartitionKey, c.sample.PartitionKey)
+	if c.collected(PartitionKey) && !slices.EqualFunc(before.PartitionKey, after.PartitionKey, c.sameColumn) && !sameButForANSIQuotes(before, after) {
+		writers := safe(writesStillWork)
+		if after.Dialect == Hive || after.Dialect == MaxCompute {
+			writers = breaks("writes must name other partitions")
+		} else if len(after.PartitionKey) > 0 {
+			writers = breaks("rows may fit no partition")
+		}
+		change := Change{Kind: PartitionChange, Before: strings.Join(before.PartitionKey, ", "), After: strings.Join(after.PartitionKey, ", ")}
+		changes = append(changes, change.judged(safe("queries still work"), writers))
 	}
 	return changes
 }

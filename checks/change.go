@@ -37,6 +37,8 @@ const (
 type Change struct {
 	Kind   ChangeKind `json:"kind"`
 	Column string     `json:"column,omitempty"`
+	// Attribute says which of a column's attributes changed. It is AttributeKind for a table that became another kind of thing.
+	Attribute AttributeName `json:"attribute,omitempty"`
 	// Before and After hold what changed, in the engine's spelling: the type
 	// of a deleted, added or retyped column, a position, a default, a key.
 	Before string `json:"before,omitempty"`
@@ -45,11 +47,17 @@ type Change struct {
 	Position int `json:"position,omitempty"`
 	// Fields are the changes inside a nested type.
 	Fields []FieldChange `json:"fields,omitempty"`
+	// Diff shows how a view's query changed, as the hunks of a unified diff.
+	Diff string `json:"diff,omitempty"`
 	// Rename is set on both the delete and the add of a renamed column or table.
 	Rename *Rename `json:"rename,omitempty"`
 	// Breaking is the verdict for those who read the table, and Reason says why.
 	Breaking bool   `json:"breaking"`
 	Reason   string `json:"reason,omitempty"`
+	// BreaksWriters is the verdict for those who write the table, and WritersReason says why.
+	// The reason is empty in a change that was recorded without that verdict.
+	BreaksWriters bool   `json:"breaks_writers"`
+	WritersReason string `json:"writers_reason,omitempty"`
 	// Hits are the dependents, as of the baseline, that the change affects.
 	Hits []Dependent `json:"hits,omitempty"`
 	// HitsUnknown is true when the change could hit something and the engine cannot tell.
@@ -86,6 +94,9 @@ const (
 	ForbiddenField ViolationKind = "forbidden"
 	WrongType      ViolationKind = "wrong_type"
 	WrongOrder     ViolationKind = "wrong_order"
+	Nullable       ViolationKind = "nullable"
+	// WrongPrimaryKey has all the expected key's columns as its Field.
+	WrongPrimaryKey ViolationKind = "wrong_primary_key"
 )
 
 // Violation is one way in which a table misses its expected schema.

@@ -18,6 +18,9 @@ const (
 	WhenBreakingChange    Condition = "when breaking change"
 	WhenTableAdd          Condition = "when table add"
 	WhenTableDelete       Condition = "when table delete"
+	WhenBreaksWriters     Condition = "when change breaks writers"
+	WhenAttributeChange   Condition = "when column attribute change"
+	WhenConstraintChange  Condition = "when constraint change"
 
 	whenNullabilityChange Condition = "when column nullability change"
 	whenDefaultChange     Condition = "when column default change"
@@ -40,6 +43,7 @@ func Conditions() []ConditionInfo { return slices.Clone(conditions) }
 var conditions = []ConditionInfo{
 	{WhenAnyChanges, "A column is added, deleted, moved or changes type, or a table is dropped", "Schema change - Any change", ofKind(ColumnDelete, ColumnAdd, ColumnIndexChange, ColumnTypeChange, TableDelete)},
 	{WhenBreakingChange, "A change breaks those who read the table", "", func(c Change) bool { return c.Breaking }},
+	{WhenBreaksWriters, "A change breaks those who write the table", "", func(c Change) bool { return c.BreaksWriters }},
 	{WhenColumnDelete, "A column is deleted, or its table is dropped", "Schema change - Column deletion", ofKind(ColumnDelete, TableDelete)},
 	{WhenColumnAdd, "A column is added", "Schema change - Column addition", ofKind(ColumnAdd)},
 	{WhenColumnIndexChange, "The column order changes", "Schema change - Column order change", ofKind(ColumnIndexChange)},
@@ -51,6 +55,9 @@ var conditions = []ConditionInfo{
 	{"when column comment change", "A column's comment changes", "", ofKind(CommentChange)},
 	{whenPrimaryKeyChange, "The primary key changes", "", ofKind(PrimaryKeyChange)},
 	{"when partition change", "The partition key changes", "", ofKind(PartitionChange)},
+	{WhenAttributeChange, "A column's collation, identity or other attribute changes", "", ofKind(AttributeChange)},
+	{WhenConstraintChange, "A unique key, foreign key or check changes", "", ofKind(ConstraintChange)},
+	{"when view definition change", "A view's query or a table's kind changes", "", ofKind(ViewDefinitionChange)},
 }
 
 func ofKind(kinds ...ChangeKind) func(Change) bool {
@@ -80,7 +87,7 @@ func SuggestedRule() Rule {
 	return Rule{
 		Kind: ChangeRule,
 		Name: "Catch breaking changes",
-		Warn: []Condition{WhenAnyChanges, whenNullabilityChange, whenDefaultChange, whenPrimaryKeyChange},
+		Warn: []Condition{WhenAnyChanges, whenNullabilityChange, whenDefaultChange, whenPrimaryKeyChange, WhenAttributeChange, WhenConstraintChange},
 		Fail: []Condition{WhenBreakingChange},
 	}
 }

@@ -18,7 +18,7 @@ func Diff(baseline, sample *Schema) []Change {
 		fold = sample.nameFold()
 	}
 	c := compare(baseline, sample, fold, typeChange)
-	return slices.Concat(c.columnChanges(), c.attributeChanges(), c.keyChanges())
+	return slices.Concat(c.columnChanges(), c.attributeChanges(), c.columnAttributeChanges(), c.keyChanges(), c.constraintChanges(), c.definitionChanges())
 }
 
 // DiffFamilies compares tables of engines with different type systems. It
@@ -38,14 +38,17 @@ func SameTypeSystem(a, b Dialect) bool { return a == b || a.isMySQL() && b.isMyS
 func tableChanges(baseline, sample *Schema) []Change {
 	switch {
 	case sample != nil:
-		return []Change{{Kind: TableAdd, Reason: "nothing reads it yet"}}
+		return []Change{{Kind: TableAdd, Reason: "nothing reads it yet", WritersReason: "nothing writes it yet"}}
 	case baseline != nil:
+		hits := baseline.allHits()
 		return []Change{{
-			Kind:        TableDelete,
-			Breaking:    true,
-			Reason:      usedBy(baseline.Dependents, "queries of the table fail"),
-			Hits:        slices.Clone(baseline.Dependents),
-			HitsUnknown: !baseline.Collected.Has(Dependents),
+			Kind:          TableDelete,
+			BreaksWriters: true,
+			WritersReason: "writes to the table fail",
+			Breaking:      true,
+			Reason:        usedBy(hits, "queries of the table fail"),
+			Hits:          hits,
+			HitsUnknown:   !baseline.Collected.Has(Dependents),
 		}}
 	}
 	return nil
@@ -67,6 +70,9 @@ type comparison struct {
 	// kept pairs the columns present in both, and renamed some of the others.
 	kept, renamed pairing
 	moved         []bool
+	// newNames has the renamed columns' names in the sample, by their old ones as sqlName writes them.
+	newNames map[string]string
+	sql      sqlReading
 }
 
 func compare(baseline, sample *Schema, fold func(string) string, retyped typeComparer) *comparison {
@@ -74,8 +80,28 @@ func compare(baseline, sample *Schema, fold func(string) string, retyped typeCom
 	c.kept = pairNames(columnNames(baseline.Columns), columnNames(sample.Columns), fold)
 	c.moved = c.kept.moved()
 	c.findRenames()
+	for i, j := range c.renamed.toNew {
+		if j == none {
+			continue
+		}
+		if c.newNames == nil {
+			c.newNames = map[string]string{}
+		}
+		c.newNames[baseline.Dialect.sqlName(c.before(i).Name)] = c.after(j).Name
+	}
+	for j := range sample.Columns {
+		partner := c.partner(j)
+		c.sql.withoutCasts = c.sql.withoutCasts || partner != nil && partner.Type != sample.Columns[j].Type
+	}
+	c.sql.loose = baseline.PrintedBy != sample.PrintedBy || baseline.Dialect != sample.Dialect
 	return c
 }
+
+func (c *comparison) meaningBefore(sql string) string {
+	return c.sql.meaning(renameInSQL(sql, c.baseline.Dialect, c.newNames), c.baseline.Dialect)
+}
+
+func (c *comparison) meaningAfter(sql string) string { return c.sql.meaning(sql, c.sample.Dialect) }
 
 func (c *comparison) before(i int) columnOf { return columnOf{&c.baseline.Columns[i], c.baseline} }
 
@@ -100,6 +126,9 @@ func (c *comparison) columnChanges() []Change {
 		if change, changed := c.retyped(c.before(i), c.after(j)); changed {
 			change.Kind, change.Column, change.Position = ColumnTypeChange, c.after(j).Name, j+1
 			change.Hits, change.HitsUnknown = c.baseline.hits(c.before(i).Name)
+			if c.after(j).isComputed() {
+				change = change.forWriters(safe(writesStillWork))
+			}
 			changes = append(changes, change)
 		}
 	}
@@ -108,7 +137,7 @@ func (c *comparison) columnChanges() []Change {
 			changes = append(changes, Change{
 				Kind: ColumnIndexChange, Column: c.after(j).Name, Position: j + 1,
 				Before: strconv.Itoa(i + 1), After: strconv.Itoa(j + 1),
-				Reason: "queries by name still work",
+				Reason: "queries by name still work", WritersReason: "writes by name still work",
 			})
 		}
 	}
@@ -129,7 +158,7 @@ func (s *Schema) deletion(i int) Change {
 	change := Change{Kind: ColumnDelete, Column: column.Name, Before: column.Type, Position: i + 1, Breaking: true}
 	change.Hits, change.HitsUnknown = s.hits(column.Name)
 	change.Reason = columnUsedBy(change.Hits, "queries of the column fail")
-	return change
+	return change.forWriters(columnOf{column, s}.deletionForWriters())
 }
 
 // addition is safe even as half of a rename: the delete carries the verdict
@@ -140,6 +169,7 @@ func (c *comparison) addition(j int) Change {
 	if i := c.renamed.toOld[j]; i != none {
 		change.Rename = c.rename(i, j)
 		change.Reason = "the new name of " + plain(change.Rename.From)
+		return change.forWriters(safe(change.Reason))
 	}
-	return change
+	return change.forWriters(column.additionForWriters())
 }

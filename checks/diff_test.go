@@ -81,7 +81,7 @@ func TestChangeJSON(t *testing.T) {
 	encoded, err := json.Marshal(Diff(pg("id", "total numeric(10,2)"), pg("id")))
 	require.NoError(t, err)
 	assert.JSONEq(t, `[{"kind": "column_delete", "column": "total", "before": "numeric(10,2)", "position": 2,
-		"breaking": true, "reason": "queries of the column fail"}]`, string(encoded))
+		"breaking": true, "reason": "queries of the column fail", "breaks_writers": true, "writers_reason": "writes to the column fail"}]`, string(encoded))
 }
 
 func TestRenames(t *testing.T) {
@@ -167,7 +167,10 @@ func TestHits(t *testing.T) {
 	assert.False(t, changes[1].HitsUnknown)
 	assert.Equal(t, []Dependent{view}, changes[3].Hits)
 
-	assert.Equal(t, Change{Kind: TableDelete, Breaking: true, Reason: "used by 1 view and 1 foreign key", Hits: baseline.Dependents}, Diff(baseline, nil)[0])
+	assert.Equal(t, Change{
+		Kind: TableDelete, Breaking: true, Reason: "used by 1 view and 1 foreign key", Hits: baseline.Dependents,
+		BreaksWriters: true, WritersReason: "writes to the table fail",
+	}, Diff(baseline, nil)[0])
 	assert.True(t, Diff(&Schema{}, nil)[0].HitsUnknown)
 	assert.False(t, Diff(nil, baseline)[0].Breaking)
 

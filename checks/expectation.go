@@ -16,6 +16,8 @@ func (e Expectation) Check(sample *Schema) Result {
 		if e.WarnOnly {
 			result.Status = Warn
 		}
+	} else if reason := e.unchecked(m.sample); reason != "" {
+		result.Status, result.Message = Error, reason
 	}
 	return result
 }
@@ -28,6 +30,8 @@ var violationSentences = []struct {
 	{[]ViolationKind{ExtraField, ForbiddenField}, "The fields (%s) are not allowed."},
 	{[]ViolationKind{WrongType}, "The fields (%s) do not have the expected type."},
 	{[]ViolationKind{WrongOrder}, "The fields (%s) are not in the expected order."},
+	{[]ViolationKind{Nullable}, "The fields (%s) may be null."},
+	{[]ViolationKind{WrongPrimaryKey}, "The primary key is not (%s)."},
 }
 
 func violationMessage(violations []Violation) string {
@@ -49,7 +53,7 @@ func violationMessage(violations []Violation) string {
 // expectedField is a required field and what became of it.
 type expectedField struct {
 	name string
-	// listed is false for a field that only Types names.
+	// listed is false for a field that only Types, NotNull or PrimaryKey names.
 	listed bool
 	// typeKey is the field's key in Types, which may differ from name in case.
 	typeKey, wantedType string
@@ -69,18 +73,22 @@ type match struct {
 	exact map[string]bool
 	// unwanted holds the extra and forbidden columns, by index.
 	unwanted map[int]Violation
+	wrongKey []Violation
 }
 
 func (e Expectation) match(sample *Schema) *match {
 	m := &match{sample: orEmpty(sample), exact: map[string]bool{}, unwanted: map[int]Violation{}}
 	columns := indexNames(columnNames(m.sample.Columns))
 	m.listFields(e, columns)
+	m.listKeyFields(e, columns)
 	for k := range m.fields {
 		m.findColumn(&m.fields[k], columns)
 	}
 	if e.Ordered {
 		m.checkOrder()
 	}
+	m.checkNotNull(e, columns)
+	m.checkPrimaryKey(e, columns)
 	m.findUnwanted(e)
 	return m
 }
@@ -202,7 +210,8 @@ func (m *match) violations() []Violation {
 	}
 	collect(WrongType)
 	collect(WrongOrder)
-	return violations
+	collect(Nullable)
+	return append(violations, m.wrongKey...)
 }
 
 // nameIndex finds a name that a person typed.

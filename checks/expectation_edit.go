@@ -39,8 +39,10 @@ func (e *Expectation) setType(field, wanted string) {
 func (e Expectation) UpdatedFor(s *Schema) Expectation {
 	m := e.match(s)
 	updated := Expectation{NoOtherFields: e.NoOtherFields, Ordered: e.Ordered, WarnOnly: e.WarnOnly}
+	updated.NotNull, updated.PrimaryKey = m.updatedKeys(e)
 	for _, f := range m.updatedFields(e) {
-		if f.listed {
+		// A field that nothing else names any longer is still required.
+		if f.listed || f.wantedType == "" && !slices.Contains(updated.NotNull, f.name) && !slices.Contains(updated.PrimaryKey, f.name) {
 			updated.Fields = append(updated.Fields, f.name)
 		}
 		updated.setType(f.typeKey, f.wantedType)
@@ -51,7 +53,7 @@ func (e Expectation) UpdatedFor(s *Schema) Expectation {
 			updated.Forbidden = append(updated.Forbidden, entry)
 		}
 	}
-	if len(updated.Fields)+len(updated.Types)+len(updated.Forbidden) == 0 {
+	if len(updated.Fields)+len(updated.Types)+len(updated.Forbidden)+len(updated.NotNull)+len(updated.PrimaryKey) == 0 {
 		updated.Fields = ExpectationOf(s).Fields
 	}
 	return updated
@@ -66,7 +68,6 @@ func (m *match) updatedFields(e Expectation) []expectedField {
 		if f.violates(WrongType) {
 			f.wantedType = m.sample.Columns[f.column].Type
 		}
-		f.listed = f.listed || f.wantedType == ""
 		fields = append(fields, f)
 	}
 	if e.NoOtherFields {

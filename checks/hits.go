@@ -50,3 +50,22 @@ func counted(n int, noun string) string {
 	}
 	return strconv.Itoa(n) + " " + noun
 }
+
+// allHits lists each dependent once, by its shortest path.
+func (s *Schema) allHits() (hits []Dependent) {
+	places := map[string]int{}
+	for _, d := range s.Dependents {
+		at, repeated := places[d.Name]
+		if d.Kind != DependentView {
+			hits = append(hits, d)
+		} else if !repeated {
+			places[d.Name], hits = len(hits), append(hits, d)
+		} else {
+			hits[at].Columns = slices.Concat(hits[at].Columns, d.Columns)
+			if len(d.Via) < len(hits[at].Via) {
+				hits[at].Via = d.Via
+			}
+		}
+	}
+	return hits
+}

@@ -145,6 +145,8 @@ func TestUpdatedExpectationHolds(t *testing.T) {
 			Fields:        rapid.SliceOfN(anyName, 0, 6).Draw(t, "fields"),
 			Types:         rapid.MapOfN(anyName, anyType, 0, 3).Draw(t, "types"),
 			Forbidden:     rapid.SliceOfN(rapid.SampledFrom(words("a B ? x* g*")), 0, 2).Draw(t, "forbidden"),
+			NotNull:       rapid.SliceOfN(anyName, 0, 2).Draw(t, "not null"),
+			PrimaryKey:    rapid.SliceOfN(anyName, 0, 2).Draw(t, "key"),
 			NoOtherFields: rapid.Bool().Draw(t, "strict"),
 			Ordered:       rapid.Bool().Draw(t, "ordered"),
 		}
@@ -153,7 +155,7 @@ func TestUpdatedExpectationHolds(t *testing.T) {
 		require.Equal(t, updated, updated.UpdatedFor(s))
 		require.Empty(t, ExpectationOf(s).Check(s).Violations)
 
-		columns, violations := 0, 0
+		columns, violations := 0, len(e.match(s).wrongKey)
 		for _, row := range e.Align(s) {
 			columns, violations = columns+min(1, row.SamplePosition), violations+len(row.Violations)
 		}

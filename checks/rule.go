@@ -47,6 +47,9 @@ type Expectation struct {
 	NoOtherFields bool `json:"no_other_fields,omitempty"`
 	// Types maps a field to its type. A field named here is required too.
 	Types map[string]string `json:"types,omitempty"`
+	// NotNull holds the fields that must be NOT NULL, and PrimaryKey all those of the key, in any order. They are required too.
+	NotNull    []string `json:"not_null,omitempty"`
+	PrimaryKey []string `json:"primary_key,omitempty"`
 	// Forbidden holds names, or patterns with * and ?.
 	Forbidden []string `json:"forbidden,omitempty"`
 	// Ordered asks that Fields stand in this order relative to each other.

@@ -36,8 +36,8 @@ func typeChange(before, after columnOf) (Change, bool) {
 		return Change{}, false
 	}
 	judged, fields := judgeTypes(after.Name, a, b)
-	change.Breaking, change.Reason, change.Fields = judged.breaking, judged.reason, fields
-	return change, true
+	change.Fields = fields
+	return change.judged(judged, typeForWriters(a, b, judged, fields)), true
 }
 
 func (c columnOf) namedType() *dataType { return parseType(c.Type, c.schema.Dialect) }
@@ -151,7 +151,8 @@ func familyChange(before, after columnOf) (Change, bool) {
 	if len(from) == 0 || len(to) == 0 || slices.ContainsFunc(from, func(f family) bool { return slices.Contains(to, f) }) {
 		return Change{}, false
 	}
-	return Change{Before: before.Type, After: after.Type, Breaking: true, Reason: changesFamily(from[0], to[0])}, true
+	judged := breaks(changesFamily(from[0], to[0]))
+	return Change{Before: before.Type, After: after.Type}.judged(judged, judged), true
 }
 
 // families lists what a type may stand for in another engine, its own family

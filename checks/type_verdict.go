@@ -7,7 +7,7 @@ import (
 	"strconv"
 )
 
-// verdict says whether a change of type breaks those who read the column, and why.
+// verdict says whether a change breaks those who read a table, or those who write it, and why.
 type verdict struct {
 	breaking bool
 	reason   string
@@ -17,7 +17,12 @@ func breaks(reason string) verdict { return verdict{breaking: true, reason: reas
 
 func safe(reason string) verdict { return verdict{reason: reason} }
 
-const sameValues = "holds the same values"
+const (
+	sameValues = "holds the same values"
+	// These two break only readers.
+	padsValues       = "pads short values"
+	sortsDifferently = "sorts its members differently"
+)
 
 func widens(wider bool, reason string) verdict {
 	if wider {
@@ -136,7 +141,7 @@ func judgeLengths(a, b *dataType) verdict {
 	case a.national && !b.national:
 		return breaks("loses Unicode characters")
 	case b.padded && !a.padded:
-		return breaks("pads short values")
+		return breaks(padsValues)
 	case to == from && b.national && !a.national:
 		return safe("holds more characters")
 	}
@@ -175,7 +180,7 @@ func judgeMembers(a, b *dataType) verdict {
 		return breaks("loses " + listMembers(a.members, lost))
 	}
 	if slices.Contains(members.moved(), true) {
-		return breaks("sorts its members differently")
+		return breaks(sortsDifferently)
 	}
 	if gained := unpaired(members.toOld, 0, len(b.members)); len(gained) > 0 {
 		return safe("gains " + listMembers(b.members, gained))

@@ -24,6 +24,9 @@ var kindLabels = []struct {
 	{CommentChange, "Comment changed"},
 	{PrimaryKeyChange, "Primary key changed"},
 	{PartitionChange, "Partition key changed"},
+	{AttributeChange, "Attribute changed"},
+	{ConstraintChange, "Constraint changed"},
+	{ViewDefinitionChange, "Definition changed"},
 }
 
 // ChangeKinds lists every kind of change, in the order that pages show them.
@@ -58,9 +61,29 @@ func capitalized(ascii string) string {
 	return strings.ToUpper(ascii[:first]) + ascii[first:]
 }
 
+// Label words the change more exactly than its kind does, as in "Collation changed".
+func (c Change) Label() string { return capitalized(c.label()) }
+
+func (c Change) label() string {
+	switch {
+	case c.Attribute != "":
+		return plain(string(c.Attribute)) + " changed"
+	case c.Kind == ViewDefinitionChange:
+		return "query changed"
+	case c.Kind == ConstraintChange && c.Before == "":
+		return "constraint added"
+	case c.Kind == ConstraintChange && c.After == "":
+		return "constraint dropped"
+	}
+	return strings.ToLower(c.Kind.Label())
+}
+
 // String describes the change in one short line without control characters.
 func (c Change) String() string {
-	subject := strings.TrimSpace(plain(c.Column) + " " + strings.ToLower(c.Kind.Label()))
+	subject := strings.TrimSpace(plain(c.Column) + " " + c.label())
+	if c.Kind == ConstraintChange && (c.Before == "" || c.After == "") {
+		return subject + ": " + plain(c.Before+c.After)
+	}
 	switch c.Kind {
 	case TableAdd, TableDelete:
 		return subject
@@ -115,6 +138,8 @@ func (v Violation) String() string {
 			return field + " is forbidden"
 		}
 		return field + " is forbidden by " + plain(v.Expected)
+	case WrongPrimaryKey:
+		return "the primary key is" + cmp.Or(bracketed(v.Actual), " missing") + ", expected" + bracketed(v.Expected)
 	default:
 		actual, expected := shortPair(v.Actual, v.Expected)
 		return field + " is " + cmp.Or(plain(actual), "without a type") + ", expected " + plain(expected)

@@ -1,0 +1,79 @@
+package checks
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// The verdicts for writers take it that they name the columns that they write.
+const (
+	writesStillWork = "writes still work"
+	refusesNoMore   = "refuses no more rows than before"
+	insertsNeedIt   = "inserts that leave it out fail"
+)
+
+// judged gives a change its verdicts for those who read the table and for those who write it.
+func (c Change) judged(readers, writers verdict) Change {
+	c.Breaking, c.Reason = readers.breaking, readers.reason
+	return c.forWriters(writers)
+}
+
+func (c Change) forWriters(v verdict) Change {
+	c.BreaksWriters, c.WritersReason = v.breaking, v.reason
+	return c
+}
+
+// needsValue reports whether an insert that leaves the column out is known to fail.
+func (c columnOf) needsValue() bool {
+	_, hasDefault := c.defaultText()
+	filled := hasDefault || c.Attribute(AttributeIdentity) != "" || c.isComputed()
+	return (c.NotNull || c.Unvalidated) && !filled && c.schema.Collected.Has(Defaults) && !c.schema.isView()
+}
+
+// isComputed reports whether no writer can give the column a value.
+func (c columnOf) isComputed() bool {
+	rowVersion := c.schema.Dialect == SQLServer && (c.Type == "timestamp" || c.Type == "rowversion")
+	return rowVersion || c.Attribute(AttributeGeneration) != "" || c.Attribute(AttributeGenerationStorage) != "" ||
+		strings.HasPrefix(c.Attribute(AttributeIdentity), IdentityAlways)
+}
+
+func (c columnOf) additionForWriters() verdict {
+	switch {
+	case c.needsValue():
+		return breaks(insertsNeedIt)
+	case !c.schema.Collected.Has(Nullability | Defaults):
+		return safe("is not known to need a value")
+	}
+	return safe("inserts may leave it out")
+}
+
+func (c columnOf) deletionForWriters() verdict {
+	if c.isComputed() {
+		return safe("nothing could write it")
+	}
+	return breaks("writes to the column fail")
+}
+
+// typeForWriters mostly agrees with the verdict for readers, as both ask whether the new type holds every old value.
+func typeForWriters(a, b *dataType, readers verdict, fields []FieldChange) verdict {
+	if readers.breaking && readers.reason != padsValues && readers.reason != sortsDifferently && !holdsInteger(a, b) {
+		return breaks("may refuse or alter values that it took before")
+	}
+	if i := slices.IndexFunc(fields, func(f FieldChange) bool { return f.Before == "" }); i >= 0 {
+		return breaks("values without " + plain(fields[i].Path) + " may fail")
+	}
+	return safe("takes every value that it took before")
+}
+
+func holdsInteger(integer, decimal *dataType) bool {
+	if integer.family != integerFamily || decimal.family != decimalFamily || decimal.unsigned && !integer.unsigned {
+		return false
+	}
+	bits := integer.size
+	if !integer.unsigned {
+		bits--
+	}
+	whole, _ := decimal.digits()
+	return float64(whole) >= float64(bits)*math.Log10(2)
+}
