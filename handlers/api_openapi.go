@@ -31,11 +31,20 @@ func withOpenObjects(document []byte) []byte {
 // rawDocument is a request whose body huma neither parses nor checks.
 type rawDocument interface{ Shape() reflect.Type }
 
+// streamedRequest is a request whose body huma does not even read.
+type streamedRequest interface{ StreamedBody() string }
+
 // completeDescription adds to the OpenAPI document what huma cannot tell from an operation's types.
 func completeDescription[In, Out any](document *huma.OpenAPI, op huma.Operation, usual int) {
 	if raw, ok := any(new(In)).(rawDocument); ok {
 		shape := &huma.MediaType{Schema: document.Components.Schemas.Schema(raw.Shape(), true, "")}
 		op.RequestBody.Content = map[string]*huma.MediaType{"application/json": shape, "application/yaml": shape}
+	}
+	if streamed, ok := any(new(In)).(streamedRequest); ok {
+		file := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
+		document.Paths[op.Path].Post.RequestBody = &huma.RequestBody{
+			Description: streamed.StreamedBody(), Required: true, Content: map[string]*huma.MediaType{"application/octet-stream": file},
+		}
 	}
 	if varying, ok := any(new(Out)).(twoStatuses); ok {
 		status, _ := varying.OtherStatus()

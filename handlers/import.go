@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -94,7 +93,10 @@ func takeUpload(c echo.Context) error {
 		return err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(file)
+	content, err := rulefile.ReadFile(file)
+	if problem.All(err) != nil {
+		return field.File.Problem("%s", err)
+	}
 	if err != nil {
 		return err
 	}

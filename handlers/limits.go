@@ -37,10 +37,11 @@ func limitRate() echo.HandlerFunc {
 
 func limitBody(c echo.Context) error {
 	r := c.Request()
-	if r.ContentLength > maxBodyBytes {
-		return &http.MaxBytesError{Limit: maxBodyBytes}
+	limit := bodyLimit(r)
+	if r.ContentLength > limit {
+		return &http.MaxBytesError{Limit: limit}
 	}
-	r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, maxBodyBytes)
+	r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, limit)
 	return nil
 }
 
@@ -53,7 +54,7 @@ func readForm(c echo.Context) error {
 		if callerOf(r.Context()).Email == "" {
 			r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, maxAnonymousBodyBytes)
 		}
-		_, err := c.FormParams()
+		err := parseForm(c)
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 			return err
 		}

@@ -20,6 +20,7 @@ func (s *server) routes() []route {
 
 		// Pages.
 		s.sourceRoutes(),
+		s.lineageRoutes(),
 		s.datasetRoutes(),
 		s.ruleRoutes(),
 		s.importRoutes(),

@@ -75,6 +75,9 @@ func (p sourcePages) details(c echo.Context, stored models.Source) (details view
 		return details, err
 	}
 	details.SecretProblems = problem.All(err)
+	if details.Lineage, err = p.Store.Read(ctxOf(c)).LineageProjects(stored.ID); err != nil {
+		return details, err
+	}
 	details.Datasets, err = p.Store.Read(ctxOf(c)).Datasets(models.DatasetFilter{SourceID: stored.ID})
 	return details, err
 }

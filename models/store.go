@@ -42,7 +42,8 @@ type Store struct {
 	// blockedSince is nil unless a write has asked for the store's write lock, and none has got it since.
 	blockedSince atomic.Pointer[time.Time]
 	// lines has a turn for each lock that has been waited for.
-	lines sync.Map
+	lines  sync.Map
+	graphs graphCache
 }
 
 func newStore(b backend) *Store { return &Store{backend: b, writing: newTurn()} }
@@ -110,10 +111,15 @@ func (s *Store) Close() error { return s.close() }
 func (s *Store) JobDriver() riverdriver.Driver[*sql.Tx] { return s.jobDriver() }
 
 // Queries reads the store.
-type Queries struct{ db *gorm.DB }
+type Queries struct {
+	db     *gorm.DB
+	graphs *graphCache
+}
 
 // Read returns the queries. They never wait for a writer.
-func (s *Store) Read(ctx context.Context) Queries { return Queries{s.reader.WithContext(ctx)} }
+func (s *Store) Read(ctx context.Context) Queries {
+	return Queries{s.reader.WithContext(ctx), &s.graphs}
+}
 
 // Tx changes the store, and reads its own changes.
 type Tx struct{ Queries }
@@ -134,7 +140,7 @@ func (s *Store) Write(ctx context.Context, fn func(Tx) error) error {
 		if err := checkLocks(ctx); err != nil {
 			return err
 		}
-		return fn(Tx{Queries{db}})
+		return fn(Tx{Queries{db, &s.graphs}})
 	})
 }
 

@@ -23,6 +23,9 @@ type backend interface {
 	Init(context.Context, api.InitRequest) (api.InitOutcome, error)
 	Diff(context.Context, api.DiffRequest) (api.Comparison, error)
 	Import(context.Context, api.ImportRequest) (api.ImportOutcome, error)
+	Lineage(context.Context, api.LineageRequest) (api.Lineage, error)
+	UploadLineage(context.Context, api.LineageUpload) (api.LineageProject, error)
+	RemoveLineage(context.Context, api.LineageRemoval) (api.Lineage, error)
 }
 
 // backendFlags choose between the store and a server.

@@ -35,7 +35,9 @@ func readFiles(cmd *cobra.Command, paths []string, dataDir string) ([]api.File, 
 			continue
 		}
 		file, err := unlessInterrupted(cmd.Context(), func() (api.File, error) { return readFile(cmd.InOrStdin(), path, dataDir) })
-		if err != nil {
+		if problem.All(err) != nil {
+			errs = errors.Join(errs, problem.New(problem.BadInput, "%s: %s", path, err))
+		} else if err != nil {
 			errs = errors.Join(errs, problem.New(problem.BadInput, "%s cannot be read: %v. Check the path.", path, problem.WithoutPath(err)))
 		} else if file.Origin == "" || !slices.ContainsFunc(files, func(f api.File) bool { return f.Origin == file.Origin }) {
 			files = append(files, file)
@@ -45,9 +47,8 @@ func readFiles(cmd *cobra.Command, paths []string, dataDir string) ([]api.File, 
 }
 
 func readFile(stdin io.Reader, path, dataDir string) (api.File, error) {
-	// One byte past the limit is enough for the parser to name it.
 	read := func(name string, r io.Reader) (api.File, error) {
-		data, err := io.ReadAll(io.LimitReader(r, rulefile.MaxBytes+1))
+		data, err := rulefile.ReadFile(r)
 		return api.FileOf(name, data), err
 	}
 	if path == standardStream {

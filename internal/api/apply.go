@@ -103,6 +103,9 @@ func (s Service) Check(ctx context.Context, request ApplyRequest) (Report, error
 	}
 	report := ReportOf(outcome.Reports...)
 	report.Notes, report.Losses = neverNull(outcome.Notes), lossesOf(outcome.Losses)
+	if err := s.traceReport(ctx, report.Results, outcome.Reports); err != nil {
+		return Report{}, err
+	}
 	// After a dry run, the store still has the incidents that the files would close.
 	closed := map[int64]bool{}
 	for _, loss := range outcome.Losses {

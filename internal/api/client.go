@@ -105,14 +105,14 @@ func post[Outcome any](ctx context.Context, c *Client, path string, request any)
 	if err != nil {
 		return outcome, err
 	}
-	err = c.call(ctx, http.MethodPost, c.server.JoinPath(path), body, "application/json", func(reply io.Reader) error {
+	err = c.call(ctx, http.MethodPost, c.server.JoinPath(path), bytes.NewReader(body), "application/json", func(reply io.Reader) error {
 		return json.NewDecoder(reply).Decode(&outcome)
 	})
 	return outcome, err
 }
 
-func (c *Client) call(ctx context.Context, method string, address *url.URL, body []byte, wantedType string, read func(io.Reader) error) error {
-	request, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
+func (c *Client) call(ctx context.Context, method string, address *url.URL, body io.Reader, wantedType string, read func(io.Reader) error) error {
+	request, err := http.NewRequestWithContext(ctx, method, address.String(), body)
 	if err != nil {
 		return err
 	}

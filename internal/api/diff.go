@@ -6,6 +6,7 @@ import (
 	"schemawatch/checks"
 	"schemawatch/internal/connector"
 	"schemawatch/internal/lib/problem"
+	"schemawatch/internal/lineage"
 	"schemawatch/internal/scan"
 	"schemawatch/internal/spec"
 )
@@ -32,11 +33,12 @@ type Comparison struct {
 
 // ComparedTable is one table of a Comparison.
 type ComparedTable struct {
-	Table    string          `json:"table"`
-	Status   checks.Status   `json:"status" enum:"pass,warn,fail,error"`
-	Message  string          `json:"message" doc:"Why it could not be compared."`
-	Changes  []checks.Change `json:"changes"`
-	Verdicts []RuleVerdict   `json:"rules"`
+	Table      string          `json:"table"`
+	Status     checks.Status   `json:"status" enum:"pass,warn,fail,error"`
+	Message    string          `json:"message" doc:"Why it could not be compared."`
+	Changes    []checks.Change `json:"changes"`
+	Verdicts   []RuleVerdict   `json:"rules"`
+	Downstream *lineage.Impact `json:"downstream,omitempty" doc:"What the breaking changes would hit, if the base's dbt lineage knows of anything."`
 }
 
 // RuleVerdict is what one rule would give for one table.
@@ -123,6 +125,7 @@ func comparisonOf(compared scan.Comparison) Comparison {
 	}
 	for i, t := range compared.Tables {
 		table := ComparedTable{Table: t.Name, Status: t.Status, Message: t.ReadError, Changes: neverNull(t.Changes), Verdicts: []RuleVerdict{}}
+		table.Downstream = t.Downstream.BeyondViews()
 		for _, v := range t.Verdicts {
 			table.Verdicts = append(table.Verdicts, RuleVerdict{
 				Rule: v.Rule.Spec.Title(), Kind: v.Rule.Spec.Kind, Status: v.Status,

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lineage"
 	"schemawatch/models"
 )
 
@@ -25,6 +26,7 @@ type Incident struct {
 	Message    string             `json:"message"`
 	Changes    []checks.Change    `json:"changes" doc:"The whole difference from the schema before the incident opened."`
 	Violations []checks.Violation `json:"violations"`
+	Downstream *lineage.Impact    `json:"downstream,omitempty" doc:"What the breaking changes hit, if dbt knows of anything. The list of incidents leaves it out."`
 
 	OpenedAt         time.Time          `json:"opened_at"`
 	RevisedAt        time.Time          `json:"revised_at"`
@@ -100,5 +102,7 @@ func (s Service) Incident(ctx context.Context, in PagingIn) (IncidentDetails, er
 	steps := pageOf(in.Paging, revisions, func(r models.IncidentRevision) IncidentStep {
 		return IncidentStep{r.Revision, r.ScanID, r.At.UTC(), findingOf(r.Detail)}
 	})
-	return IncidentDetails{incidentOf(d.Incident), steps, rowsFor(d.Rule.Spec, d.Before, d.After, d.Detail.Changes)}, err
+	incident := incidentOf(d.Incident)
+	incident.Downstream = d.Downstream.Impact.BeyondViews()
+	return IncidentDetails{incident, steps, rowsFor(d.Rule.Spec, d.Before, d.After, d.Detail.Changes)}, err
 }

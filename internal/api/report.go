@@ -46,15 +46,25 @@ func (s Service) storedReport(ctx context.Context, scanID int64) (Report, error)
 	report := ReportOf(scan.Report{Dataset: dataset, Scan: stored})
 	report.storedIncidents = s.openIncidents(ctx, dataset)
 	report.storedResults = func(each func([]Result) error) error {
-		return s.Monitor.Queries.EachResults(ctx, stored, func(page []scan.Result) error { return each(resultsOf(dataset, stored, page...)) })
+		graph, err := s.Store.Read(ctx).Lineage(dataset.SourceID)
+		if err != nil {
+			return err
+		}
+		return s.Monitor.Queries.EachResults(ctx, stored, func(page []scan.Result) error {
+			return each(traceResults(graph, resultsOf(dataset, stored, page...)))
+		})
 	}
 	return report, err
 }
 
 func (s Service) openIncidents(ctx context.Context, dataset models.Dataset) Pages[Incident] {
 	return func(each func([]Incident) error) error {
+		graph, err := s.Store.Read(ctx).Lineage(dataset.SourceID)
+		if err != nil {
+			return err
+		}
 		return s.Monitor.Queries.EachOpenIncidents(ctx, dataset.ID, func(page []models.Incident) error {
-			return each(incidentsOf(dataset, page))
+			return each(traceIncidents(graph, incidentsOf(dataset, page)))
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lineage"
 	"schemawatch/internal/scan"
 	"schemawatch/models"
 )
@@ -28,6 +29,8 @@ type Result struct {
 	ScanID      int64            `json:"scan_id,omitempty" doc:"Absent in a dry run, as are the other ids."`
 	RuleID      int64            `json:"rule_id,omitempty"`
 	TableID     int64            `json:"table_id,omitempty"`
+
+	Downstream *lineage.Impact `json:"downstream,omitempty" doc:"What the breaking changes hit, if dbt knows of anything. Only in a report."`
 }
 
 // Actual counts the sample's columns, and what differs.

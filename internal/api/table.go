@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 
+	"schemawatch/internal/lineage"
 	"schemawatch/internal/query"
 	"schemawatch/models"
 )
@@ -40,6 +41,7 @@ type TableDetails struct {
 	History    []ColumnHistory `json:"column_history"`
 	DatasetIDs []int64         `json:"dataset_ids"`
 	RuleIDs    []int64         `json:"rule_ids"`
+	Downstream *lineage.Impact `json:"downstream,omitempty" doc:"All that depends on the table, if dbt knows of anything."`
 }
 
 // ColumnHistory says when a column appeared, and when it last changed.
@@ -54,7 +56,7 @@ type ColumnHistory struct {
 func (s Service) Table(ctx context.Context, in ByID) (TableDetails, error) {
 	h, err := s.Monitor.Queries.TableHistory(ctx, in.ID)
 	return TableDetails{
-		Table: tableOf(h.Table), Schema: schemaOf(h.Schema),
+		Table: tableOf(h.Table), Schema: schemaOf(h.Schema), Downstream: h.Downstream.Impact,
 		History: mapped(h.Columns, func(c query.ColumnHistory) ColumnHistory {
 			return ColumnHistory{c.Name, c.FromTheStart, versionOf(c.Appeared), versionIfAny(c.Changed)}
 		}),

@@ -171,6 +171,9 @@ func (s Sources) Delete(ctx context.Context, edit Edit, id int64) error {
 		if stored, err = tx.Source(id); err != nil {
 			return err
 		}
+		if err := tx.DeleteLineage(id); err != nil {
+			return err
+		}
 		stored.Secrets, stored.DeletedAt = nil, &tx.Now
 		if err := tx.SaveSource(&stored); err != nil {
 			return err

@@ -60,6 +60,11 @@ func (s *Shop) makeHistory(ctx context.Context) error {
 		if err := s.play(ctx, events[toCome]); err != nil {
 			return err
 		}
+		if toCome == 1 {
+			if err := s.addLineage(ctx); err != nil {
+				return err
+			}
+		}
 	}
 	s.setBack.Store(0)
 	return s.dev.alter(ctx, nextRelease...)

@@ -53,3 +53,9 @@ CREATE TABLE fin_payments (
 CREATE TABLE events_page_view (event_id bigint PRIMARY KEY, session_id int, url varchar(200), referrer varchar(200), seen_at timestamp);
 CREATE TABLE events_add_to_cart (event_id bigint PRIMARY KEY, session_id int, product_id bigint, quantity int, seen_at timestamp);
 CREATE TABLE events_checkout (event_id bigint PRIMARY KEY, session_id int, order_id bigint, step varchar(16), seen_at timestamp);
+
+-- What dbt builds.
+CREATE TABLE supplier_scores (supplier_id bigint, line_count int);
+CREATE TABLE daily_revenue (day date, currency char(3), revenue decimal(14,2));
+CREATE TABLE basket_sizes (order_id bigint, units int);
+CREATE TABLE sms_audience (customer_id bigint, phone varchar(20));

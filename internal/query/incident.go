@@ -14,6 +14,7 @@ type IncidentDetails struct {
 	models.Incident
 	// Before and After are nil where there was no table.
 	Before, After *checks.Schema
+	Downstream    Downstream
 }
 
 // Incident loads an incident with its schemas.
@@ -23,8 +24,12 @@ func (s *Service) Incident(ctx context.Context, id int64) (IncidentDetails, erro
 	if err != nil {
 		return IncidentDetails{}, err
 	}
+	downstream, err := downstreamOf(q, incident.Table, incident.Detail.Changes)
+	if err != nil {
+		return IncidentDetails{}, err
+	}
 	schemas, err := q.Schemas(incident.BeforeID, incident.AfterID)
-	return IncidentDetails{Incident: incident, Before: schemas[incident.BeforeID], After: schemas[incident.AfterID]}, err
+	return IncidentDetails{Incident: incident, Before: schemas[incident.BeforeID], After: schemas[incident.AfterID], Downstream: downstream}, err
 }
 
 // IncidentTimeline is an incident with one page of its steps.

@@ -20,8 +20,9 @@ type TableHistory struct {
 	// Columns stand in the order of the schema's.
 	Columns []ColumnHistory
 	// Datasets are those that hold the table, and Rules theirs that cover it.
-	Datasets []models.Dataset
-	Rules    []models.Rule
+	Datasets   []models.Dataset
+	Rules      []models.Rule
+	Downstream Downstream
 }
 
 // ColumnHistory says when a column appeared and when it last changed, and in which versions.
@@ -58,6 +59,9 @@ func (s *Service) TableHistory(ctx context.Context, id int64) (history TableHist
 	schemas, err := q.Schemas(history.SnapshotID)
 	history.Schema = schemas[history.SnapshotID]
 	if history.Schema == nil {
+		return history, err
+	}
+	if history.Downstream, err = usersOf(q, history.Table, history.Schema); err != nil {
 		return history, err
 	}
 	versions, err := q.VersionsSince([]int64{id}, time.Time{})

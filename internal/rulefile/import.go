@@ -5,6 +5,7 @@ import (
 
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
+	"schemawatch/internal/lineage/dbt"
 	"schemawatch/internal/spec"
 )
 
@@ -91,9 +92,15 @@ func detect(document *node) format {
 // rules. The error is Errors for a wrong file or one with no schema check, and
 // a problem whose Field is "source", "schema" or "table" for an option that is needed.
 func Import(data []byte, options ImportOptions) (Imported, error) {
+	if dbt.IsManifest(data) {
+		return importDBTManifest(data, options)
+	}
 	documents, errs := readDocuments(data)
 	if errs != nil {
 		return Imported{}, errs
+	}
+	if isDBTManifest(documents[0]) {
+		return importDBTManifest(data, options)
 	}
 	f := detect(documents[0])
 	if advice := unsupportedAdvice(documents[0]); f.read == nil && advice != "" {

@@ -16,7 +16,7 @@ func unsupportedAdvice(n *node) string {
 			"assertion: expected schema. The names in column_list, column_set and expect_column_to_exist go under fields."
 	case n.has("config-version"), n.has("profile") && n.has("name"), n.get("metadata").has("dbt_schema_version"):
 		return "This is dbt's project file or one of its build results, which cannot be imported. " +
-			"Import a file that lists models or sources, such as models/schema.yml."
+			"Import a file that lists models or sources, such as models/schema.yml or target/manifest.json."
 	}
 	return ""
 }

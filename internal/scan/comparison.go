@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lineage"
 	"schemawatch/internal/spec"
 	"schemawatch/models"
 )
@@ -29,6 +30,8 @@ type TableComparison struct {
 	// Base or Proposed is nil where the table is absent.
 	Base, Proposed *checks.Schema
 	Changes        []checks.Change
+	// Downstream is what the changes would hit by the lineage of the base, or nil.
+	Downstream *lineage.Impact
 	// ReadError says why the table could not be compared.
 	ReadError string
 	Status    checks.Status

@@ -23,6 +23,9 @@ type SourceDetails struct {
 	Stored         []settings.Key
 	SecretProblems problem.List
 	Test           *ConnectionTest
+	Lineage        []models.LineageProject
+	// Upload says why a manifest was refused.
+	Upload Form
 }
 
 // ConnectionTest is the answer to "Test connection".

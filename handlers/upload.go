@@ -1,0 +1,72 @@
+package handlers
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+
+	"github.com/labstack/echo/v4"
+
+	"schemawatch/internal/lineage/dbt"
+	"schemawatch/internal/ui/field"
+)
+
+// manifestPaths take a dbt manifest, which is too large to hold, and so is read as it arrives.
+var manifestPaths = regexp.MustCompile(`^/(api|sources/\d+)/lineage$`)
+
+func takesManifest(r *http.Request) bool {
+	return r.Method == http.MethodPost && manifestPaths.MatchString(r.URL.Path)
+}
+
+func bodyLimit(r *http.Request) int64 {
+	if takesManifest(r) {
+		return dbt.MaxBytes
+	}
+	return maxBodyBytes
+}
+
+const uploadKey = "upload"
+
+func parseForm(c echo.Context) error {
+	if takesManifest(c.Request()) {
+		return readUpToFile(c)
+	}
+	_, err := c.FormParams()
+	return err
+}
+
+// readUpToFile is ParseForm for a form whose only fields are its CSRF token and then a file, which stays unread.
+func readUpToFile(c echo.Context) error {
+	r := c.Request()
+	parts, err := r.MultipartReader()
+	if errors.Is(err, http.ErrNotMultipart) {
+		r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, maxAnonymousBodyBytes)
+		return r.ParseForm()
+	}
+	if err != nil {
+		return err
+	}
+	r.PostForm = url.Values{}
+	r.Form = r.PostForm
+	part, err := parts.NextPart()
+	if err == nil && part.FormName() == string(field.CSRFToken) {
+		token, _ := io.ReadAll(io.LimitReader(part, 1000))
+		r.PostForm.Set(string(field.CSRFToken), string(token))
+		part, err = parts.NextPart()
+	}
+	if err == nil && part.FileName() != "" {
+		c.Set(uploadKey, part)
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// uploadedFile is the file that readUpToFile stopped at, if one was chosen.
+func uploadedFile(c echo.Context) (io.Reader, bool) {
+	file, chosen := c.Get(uploadKey).(io.Reader)
+	return file, chosen
+}

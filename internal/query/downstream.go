@@ -1,0 +1,35 @@
+package query
+
+import (
+	"slices"
+
+	"schemawatch/checks"
+	"schemawatch/internal/lineage"
+	"schemawatch/models"
+)
+
+// Downstream is what a table or its changes lead to, by today's lineage.
+type Downstream struct {
+	// Impact is nil if nothing is known to be hit.
+	Impact *lineage.Impact
+	// Projects are those that were asked.
+	Projects []lineage.Summary
+}
+
+// downstreamOf is zero for changes that are all safe.
+func downstreamOf(q models.Queries, table models.Table, changes []checks.Change) (Downstream, error) {
+	if !slices.ContainsFunc(changes, lineage.Reaches) {
+		return Downstream{}, nil
+	}
+	graph, err := q.Lineage(table.SourceID)
+	return Downstream{graph.Trace(lineage.Changed{Table: table.Name, Changes: changes}), graph.Projects}, err
+}
+
+// usersOf is zero unless dbt adds to the views that the table's schema lists.
+func usersOf(q models.Queries, table models.Table, schema *checks.Schema) (Downstream, error) {
+	graph, err := q.Lineage(table.SourceID)
+	if impact := graph.Users(table.Name, schema.Dependents).BeyondViews(); impact != nil {
+		return Downstream{impact, graph.Projects}, err
+	}
+	return Downstream{}, err
+}

@@ -1,0 +1,120 @@
+package models
+
+import (
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"schemawatch/internal/lineage"
+)
+
+// LineageProject is a dbt project whose manifest was uploaded for a source. Each upload gets a new id.
+type LineageProject struct {
+	ID         int64
+	SourceID   int64
+	Name       string
+	Summary    lineage.Summary `gorm:"serializer:json;not null"`
+	UploadedAt time.Time
+	UploadedBy string
+}
+
+// LineageProjects lists a source's projects by name.
+func (q Queries) LineageProjects(sourceID int64) ([]LineageProject, error) {
+	query := q.db.Select("id, source_id, name, summary, uploaded_at, uploaded_by").Where("source_id = ?", sourceID)
+	return all[LineageProject](query.Order("name"))
+}
+
+// SaveLineage adds a project, in place of the source's earlier one of that name.
+func (tx Tx) SaveLineage(p LineageProject, nodes []lineage.Node) error {
+	var body bytes.Buffer
+	if err := gob.NewEncoder(&body).Encode(nodes); err != nil {
+		return err
+	}
+	if err := tx.DeleteLineage(p.SourceID, p.Name); err != nil {
+		return err
+	}
+	return bulkWrite[LineageProject]{
+		table:   "lineage_projects",
+		columns: "source_id, name, summary, uploaded_at, uploaded_by, nodes",
+		values: func(p *LineageProject) []any {
+			return []any{p.SourceID, p.Name, asJSON{&p.Summary}, p.UploadedAt, p.UploadedBy, body.Bytes()}
+		},
+	}.run(tx, []LineageProject{p})
+}
+
+// DeleteLineage removes some of a source's projects, or with no names all.
+func (tx Tx) DeleteLineage(sourceID int64, names ...string) error {
+	tx.graphs.forget(sourceID)
+	query := tx.db.Where("source_id = ?", sourceID)
+	if len(names) > 0 {
+		query = query.Where("name IN ?", names)
+	}
+	return query.Delete(&LineageProject{}).Error
+}
+
+// Lineage joins a source's projects. It costs one small query for a source with none, and decodes each upload once.
+func (q Queries) Lineage(sourceID int64) (graph lineage.Graph, err error) {
+	projects, err := q.LineageProjects(sourceID)
+	if err != nil || len(projects) == 0 {
+		q.graphs.forget(sourceID)
+		return graph, err
+	}
+	graph, cached := q.graphs.get(sourceID, projects)
+	if !cached {
+		if graph, err = q.loadGraph(sourceID); err != nil {
+			return graph, err
+		}
+	}
+	source, err := one[Source](q.db.Where("id = ?", sourceID), "source")
+	return source.Locate(graph), err
+}
+
+// Locate tells a graph which database and default schema the source has.
+func (s Source) Locate(graph lineage.Graph) lineage.Graph {
+	graph.Database, graph.DefaultSchema = s.Settings["database"], s.DefaultSchema
+	return graph
+}
+
+// loadGraph reads in one query, so that an upload meanwhile cannot leave a project out.
+func (q Queries) loadGraph(sourceID int64) (lineage.Graph, error) {
+	var rows []LineageProject
+	var projects []lineage.Project
+	var row LineageProject
+	var body []byte
+	query := q.db.Table("lineage_projects").Select("id, uploaded_at, summary, nodes").Where("source_id = ?", sourceID).Order("name")
+	err := eachRow(query, []any{&row.ID, &row.UploadedAt, asJSON{&row.Summary}, &body}, func() error {
+		project := lineage.Project{Summary: row.Summary}
+		if err := gob.NewDecoder(bytes.NewReader(body)).Decode(&project.Nodes); err != nil {
+			return fmt.Errorf("decode lineage project %d: %w", row.ID, err)
+		}
+		rows, projects, row = append(rows, row), append(projects, project), LineageProject{}
+		return nil
+	})
+	if err != nil {
+		return lineage.Graph{}, err
+	}
+	graph := lineage.NewGraph(projects...)
+	q.graphs.bySource.Store(sourceID, cachedGraph{rows, graph})
+	return graph, nil
+}
+
+// graphCache holds each source's latest graph. Another process may upload, so every use checks it against the store.
+type graphCache struct{ bySource sync.Map }
+
+type cachedGraph struct {
+	projects []LineageProject
+	graph    lineage.Graph
+}
+
+func (c *graphCache) get(sourceID int64, projects []LineageProject) (lineage.Graph, bool) {
+	value, _ := c.bySource.Load(sourceID)
+	cached, _ := value.(cachedGraph)
+	// After a restore, an id may come again.
+	same := func(a, b LineageProject) bool { return a.ID == b.ID && a.UploadedAt.Equal(b.UploadedAt) }
+	return cached.graph, slices.EqualFunc(cached.projects, projects, same)
+}
+
+func (c *graphCache) forget(sourceID int64) { c.bySource.Delete(sourceID) }
