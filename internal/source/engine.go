@@ -46,6 +46,8 @@ type Engine struct {
 	Open func(ctx context.Context, values settings.Values, policy Policy) (Reader, error)
 	// OpenSignal is Open for live datasets. It is nil if the engine cannot have them.
 	OpenSignal func(ctx context.Context, values settings.Values, policy Policy) (Signal, error)
+	// DDLLog is nil if the engine cannot record who changes its tables.
+	DDLLog *LogScripts
 }
 
 // URL is a source URL taken apart, with its escapes decoded.

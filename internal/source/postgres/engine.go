@@ -28,6 +28,7 @@ func Engine() source.Engine {
 		Validate:   validate,
 		Open:       open,
 		OpenSignal: openSignal,
+		DDLLog:     logScripts(),
 	}
 }
 
