@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"slices"
 
 	"schemawatch/internal/config"
 	"schemawatch/internal/lib/problem"
@@ -52,7 +53,7 @@ func (s Service) Init(ctx context.Context, request InitRequest) (outcome InitOut
 	}
 	outcome = InitOutcome{
 		RuleFile: string(rulefile.Marshal(suggestion.File)), Tables: suggestion.Tables,
-		Notes: neverNull(suggestion.Notes), Applied: []AppliedDataset{}, Losses: []Loss{},
+		Notes: neverNull(slices.Concat(suggestion.Choices, suggestion.Notes)), Applied: []AppliedDataset{}, Losses: []Loss{},
 	}
 	if !request.Apply {
 		return outcome, nil
