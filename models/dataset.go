@@ -141,9 +141,15 @@ func (q Queries) DueDatasets(now time.Time) ([]Dataset, error) {
 	return slices.DeleteFunc(due, func(d Dataset) bool { return d.DueAt().After(now) }), err
 }
 
+// DatasetsPastGrace lists the datasets that have a grace which is over, and no run to say so.
+func (q Queries) DatasetsPastGrace(now time.Time) ([]Dataset, error) {
+	return all[Dataset](q.datasets().Where("grace_ends_at <= ? AND NOT paused AND deleted_at IS NULL AND "+noRun, now, unfinished))
+}
+
+const noRun = "NOT EXISTS (SELECT 1 FROM runs WHERE state IN ? AND dataset_id = datasets.id)"
+
 // DatasetsWithOpenScans lists the datasets that have a scan recorded in part, and no run to finish it.
 func (q Queries) DatasetsWithOpenScans() ([]Dataset, error) {
-	const noRun = "NOT EXISTS (SELECT 1 FROM runs WHERE state IN ? AND dataset_id = datasets.id)"
 	return all[Dataset](q.datasets().Where("open_scan_id <> 0 AND deleted_at IS NULL AND "+noRun, unfinished))
 }
 

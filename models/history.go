@@ -21,6 +21,8 @@ type TableVersion struct {
 	SnapshotID int64
 	ObjectID   int64
 	SeenAt     time.Time
+	// RenamedFromID is the table whose history goes on in this version, or 0.
+	RenamedFromID int64
 }
 
 // Change is one difference between a table's version and the one before it.
@@ -182,9 +184,9 @@ func (q Queries) EachChange(filter ChangeFilter, each func(Change) error) error 
 
 var writeVersions = bulkWrite[TableVersion]{
 	table:   "table_versions",
-	columns: "id, table_id, scan_id, snapshot_id, object_id, seen_at",
+	columns: "id, table_id, scan_id, snapshot_id, object_id, seen_at, renamed_from_id",
 	values: func(v *TableVersion) []any {
-		return []any{v.ID, v.TableID, v.ScanID, v.SnapshotID, v.ObjectID, v.SeenAt}
+		return []any{v.ID, v.TableID, v.ScanID, v.SnapshotID, v.ObjectID, v.SeenAt, v.RenamedFromID}
 	},
 }
 

@@ -177,8 +177,15 @@ type RuleState struct {
 	BaselineAt *time.Time
 	// Dropped is true once the table's drop was reported, until it returns.
 	Dropped bool
-	// Appeared is true for a new table under a pattern, until its first check.
+	// Appeared is true for a new table under a pattern, until it has counted as added.
 	Appeared bool
+	// MissingSince is when a dataset with a grace first missed the table.
+	MissingSince *time.Time
+	// PendingSince is when the table appeared, until its grace is over. Under a same schema rule, it is when it began to differ.
+	PendingSince *time.Time
+	// Shape is equal for the tables that match under a same schema rule, and 0 for one that is not there.
+	Shape      int64
+	ShapeSince *time.Time
 	// ResultScanID finds the current result, and is 0 if there is none.
 	// Digest identifies what that result says of the next scan.
 	ResultScanID int64
@@ -206,16 +213,23 @@ const ofDatasetsRules = "rule_id IN (SELECT id FROM rules WHERE dataset_id = ?)"
 
 func scanStates(query *gorm.DB, datasetID int64) ([]RuleState, error) {
 	return scanRows(query.Table("rule_states").Select(writeStates.columns).Where(ofDatasetsRules, datasetID), func(s *RuleState) []any {
-		return []any{&s.RuleID, &s.TableID, &s.BaselineID, &s.ObjectID, &s.BaselineAt, &s.Dropped, &s.Appeared, &s.ResultScanID, &s.Digest}
+		return []any{
+			&s.RuleID, &s.TableID, &s.BaselineID, &s.ObjectID, &s.BaselineAt, &s.Dropped, &s.Appeared, &s.ResultScanID, &s.Digest,
+			&s.MissingSince, &s.PendingSince, &s.Shape, &s.ShapeSince,
+		}
 	})
 }
 
 var writeStates = bulkWrite[RuleState]{
-	table:   "rule_states",
-	columns: "rule_id, table_id, baseline_id, object_id, baseline_at, dropped, appeared, result_scan_id, digest",
-	key:     "rule_id, table_id",
+	table: "rule_states",
+	columns: "rule_id, table_id, baseline_id, object_id, baseline_at, dropped, appeared, result_scan_id, digest, " +
+		"missing_since, pending_since, shape, shape_since",
+	key: "rule_id, table_id",
 	values: func(s *RuleState) []any {
-		return []any{s.RuleID, s.TableID, s.BaselineID, s.ObjectID, s.BaselineAt, s.Dropped, s.Appeared, s.ResultScanID, s.Digest}
+		return []any{
+			s.RuleID, s.TableID, s.BaselineID, s.ObjectID, s.BaselineAt, s.Dropped, s.Appeared, s.ResultScanID, s.Digest,
+			s.MissingSince, s.PendingSince, s.Shape, s.ShapeSince,
+		}
 	},
 }
 

@@ -17,6 +17,8 @@ const (
 	ByCommandLine Starter = "cli"
 	// ByLive is a server that noticed a change to a live dataset.
 	ByLive Starter = "live"
+	// ByGrace is a server that looks again when a dataset's grace is over for some table.
+	ByGrace Starter = "grace"
 )
 
 // Scan is one run of a dataset's rules. A dataset's scans are

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/spec"
 	"schemawatch/models"
 )
@@ -34,11 +35,57 @@ func (t *Tracker) TrackChange(table Table, rule *models.Rule, baseline spec.Vers
 		return
 	}
 	whole := table.ChangesSince(VersionBefore(incident))
-	if len(whole) == 0 && result.Status.Rank() <= incident.Level.Rank() {
+	if !slices.ContainsFunc(whole, func(c checks.Change) bool { return !c.Ignored }) && result.Status.Rank() <= incident.Level.Rank() {
 		t.close(incident, models.Reverted)
 		return
 	}
 	t.revise(incident, result, whole, table.Now.SnapshotID)
+}
+
+// Withdraw closes the change incident of a table that went as if it had never come.
+func (t *Tracker) Withdraw(table Table, rule *models.Rule) {
+	if incident := t.markChecked(key{models.ChangeIncident, rule.ID, table.Row.ID}); incident != nil {
+		t.close(incident, models.Reverted)
+	}
+}
+
+// TrackPeers takes a same schema rule's result, whose changes lead from the reference to the table.
+func (t *Tracker) TrackPeers(table Table, rule *models.Rule, reference spec.Version, result checks.Result) {
+	incident := t.markChecked(key{models.ExpectationIncident, rule.ID, table.Row.ID})
+	switch {
+	case result.Status == checks.Pass && incident != nil:
+		t.close(incident, models.Resolved)
+	case result.Status != checks.Warn && result.Status != checks.Fail:
+	case incident == nil:
+		incident = t.start(models.ExpectationIncident, *rule, table.Row, reference)
+		t.revise(incident, result, result.Changes, table.Now.SnapshotID)
+	case result.Status.Rank() > incident.Level.Rank() || differsAnew(result, incident.Detail):
+		incident.BeforeID = reference.SnapshotID
+		t.revise(incident, result, result.Changes, table.Now.SnapshotID)
+	case incident.BeforeID != reference.SnapshotID || incident.AfterID != table.Now.SnapshotID || incident.Detail.Message != result.Message:
+		// A table that catches up in part, or a reference that gains a table, is worth no alert.
+		incident.BeforeID, incident.AfterID, incident.Detail = reference.SnapshotID, table.Now.SnapshotID, result
+		t.changed = append(t.changed, incident)
+	}
+}
+
+// differsAnew reports whether a table is unlike its peers in a way that it was not before.
+func differsAnew(now, before checks.Result) bool {
+	if len(now.Changes) == 0 {
+		return len(before.Changes) > 0 // It is missing altogether now.
+	}
+	type difference struct {
+		kind          checks.ChangeKind
+		column, after string
+	}
+	differenceOf := func(c checks.Change) difference {
+		if c.Kind == checks.ColumnIndexChange {
+			c.After = ""
+		}
+		return difference{c.Kind, c.Column, c.After}
+	}
+	known := lists.Set(lists.Map(before.Changes, differenceOf))
+	return slices.ContainsFunc(now.Changes, func(c checks.Change) bool { return !c.Ignored && !known[differenceOf(c)] })
 }
 
 // Skipped says whether a failed expectation kept a table's change rules from running.

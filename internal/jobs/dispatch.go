@@ -39,7 +39,9 @@ type retry struct {
 }
 
 // urgent runs have someone waiting for them. They go first, and ignore a source's back-off.
-func urgent(run models.Run) bool { return run.StartedBy != models.BySchedule }
+func urgent(run models.Run) bool {
+	return run.StartedBy != models.BySchedule && run.StartedBy != models.ByGrace
+}
 
 // wake has this process look at the runs now. Others do at their next tick.
 func (s *Runner) wake() {

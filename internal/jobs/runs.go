@@ -84,13 +84,16 @@ func (s *Runner) abandonOnProblem(ctx context.Context, run models.Run, cause err
 			return err
 		}
 		dataset, err := tx.Dataset(run.DatasetID)
-		if problem.Is(err, problem.Missing) || run.StartedBy != models.BySchedule {
+		switch {
+		case problem.Is(err, problem.Missing):
 			return nil
-		}
-		if err != nil {
+		case err != nil:
 			return err
+		case run.StartedBy == models.BySchedule:
+			scan.Reschedule(&dataset, tx.Now)
+		case run.StartedBy == models.ByGrace && problem.Is(cause, problem.BadInput):
+			dataset.GraceEndsAt = nil // No rule is left to wait for.
 		}
-		scan.Reschedule(&dataset, tx.Now)
 		return tx.SaveDataset(&dataset)
 	})
 }

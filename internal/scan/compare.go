@@ -88,7 +88,7 @@ func (m *migration) compare(ctx context.Context) (Comparison, error) {
 	q := m.Store.Read(ctx)
 	if m.dataset.Source.Ref() != m.base.ref {
 		// The dataset's baselines are of another source.
-		m.dataset = models.Dataset{Tables: m.dataset.Tables, Exclude: m.dataset.Exclude}
+		m.dataset = models.Dataset{Tables: m.dataset.Tables, Exclude: m.dataset.Exclude, Shards: m.dataset.Shards}
 	}
 	if err := m.defaultTables(ctx); err != nil {
 		return Comparison{}, err
@@ -162,12 +162,16 @@ func (m *migration) readTables(ctx context.Context, reader source.Reader, c *cat
 		return nil, err
 	}
 	tables, _ := c.Assign(m.dataset, m.rules)
+	var err error
 	if len(m.only) > 0 {
 		tables = c.Find(m.only)
+	} else if tables, err = c.AddLacking(ctx, reader, m.dataset, tables); err != nil {
+		return nil, err
 	}
 	if err := m.explainUnlisted(ctx, reader, c, catalog.InState(tables, catalog.Unlisted)); err != nil {
 		return nil, err
 	}
+	c.LinkShards(tables, m.dataset.Shards)
 	for _, t := range tables {
 		if t.Sample != nil {
 			t.Sample.ObjectID = 0 // The ids of two servers say nothing about each other.
@@ -189,6 +193,7 @@ func (m *migration) judge(q models.Queries) (Comparison, error) {
 	}
 	checked := false
 	slices.SortStableFunc(m.proposedTables, func(a, b *catalog.Table) int { return source.CompareNames(a.Name, b.Name) })
+	scans.start(m.proposedTables)
 	for _, t := range m.proposedTables {
 		compared := compareTable(m.baseCatalog.Entry(t.Name), t, diff)
 		if compared.ReadError == "" {
@@ -230,10 +235,10 @@ func compareTable(base, proposed *catalog.Table, diff differ) TableComparison {
 	switch err := cmp.Or(proposed.Err, baseErr); {
 	case err != nil:
 		compared.Status, compared.ReadError = checks.Error, err.Error()
-	case base.Sample == nil && proposed.Sample == nil:
+	case base.Sample == nil && proposed.Sample == nil && !slices.ContainsFunc(proposed.Rules, func(rule catalog.RuleUse) bool { return rule.Lacking }):
 		compared.Status, compared.ReadError = checks.Error, "Neither source has this table."
 	default:
-		compared.Changes = diff(base.Sample, proposed.Sample)
+		compared.Changes = explainDrop(proposed, diff(base.Sample, proposed.Sample))
 	}
 	return compared
 }

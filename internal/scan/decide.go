@@ -1,7 +1,10 @@
 package scan
 
 import (
+	"fmt"
+
 	"schemawatch/checks"
+	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/scan/catalog"
 )
 
@@ -9,6 +12,14 @@ const (
 	abortMessage   = "Aborted because schema check anomalies were identified."
 	droppedMessage = "The table was dropped."
 	backMessage    = "The table is back."
+	expiredMessage = "The table was the oldest of its shards, and has expired."
+	briefMessage   = "The table went before it had been seen for the dataset's grace."
+	undoneMessage  = "The table has its old name back."
+	aloneMessage   = "No other table was there to compare it with."
+	// These take the start and the end of a grace.
+	missingMessage = "The table has been missing since %s. It counts as dropped from %s."
+	youngMessage   = "The table has been there since %s. It counts as added from %s."
+	laggingMessage = "The table has differed from its peers since %s. That counts from %s."
 )
 
 // baselineState is what a change rule remembers of a table.
@@ -37,6 +48,24 @@ type facts struct {
 	changes []checks.Change
 	// aborted is true once an expected schema rule has failed on the table.
 	aborted bool
+	// wait runs for a table that is missing, new, or unlike its peers.
+	wait wait
+	// young is true for a table that appeared, and has not been seen for a whole grace.
+	young bool
+	// expired is true for a shard that went from the old end, and undone for a name that a table left to take its old one back.
+	expired, undone bool
+	// renamed is true for a name that its table has left.
+	renamed bool
+	// against names the table whose schema stands in for a change rule's baseline.
+	against string
+	// peers is a same schema rule's reference, and lacking is true if most schemas have the table and this one has not.
+	peers   reference
+	lacking bool
+}
+
+// differs reports whether a same schema rule finds fault with the table.
+func (f facts) differs() bool {
+	return f.state == catalog.Dropped && f.lacking || f.state == catalog.Present && anyCounts(f.changes)
 }
 
 // needsChanges reports whether a rule's decision needs the changes.
@@ -57,35 +86,97 @@ const (
 	compared
 	// dropped keeps the baseline in case the table returns.
 	dropped
+	// expired is dropped, without an incident.
+	expired
+	// forgotten makes the table one that the rule has not met.
+	forgotten
+	// waiting leaves all as it is until a grace is over.
+	waiting
+	peersChecked
 )
 
 // decide gives one rule's result for one table. It is pure, and a scan, a dry
 // run, a replay and a comparison of sources all get their results from it.
 func decide(rule *checks.Rule, f facts) (checks.Result, outcome) {
-	isChangeRule := rule.Kind == checks.ChangeRule
 	switch {
-	case f.state == catalog.Dropped && isChangeRule && f.baseline == hasBaseline:
-		result := checks.Result{Message: droppedMessage, Changes: f.changes}
+	case f.state == catalog.Dropped:
+		return decideDropped(rule, f)
+	case f.state != catalog.Present:
+		return checks.Result{Status: checks.Error, Message: f.readError}, notRead
+	case rule.Kind == checks.ExpectedRule:
+		return rule.Expect.Check(f.sample), expectationChecked
+	case rule.Kind == checks.SameRule:
+		return decideSame(rule, f)
+	case f.aborted:
+		return checks.Result{Status: checks.Skipped, Message: abortMessage}, skipped
+	}
+	result := checks.Result{Changes: f.changes, FirstCheck: f.baseline == noBaseline || f.baseline == newTable, Against: f.against}
+	switch {
+	case f.baseline == dropReported:
+		result.Message = backMessage
+	case f.baseline == newTable && f.wait.running():
+		result.Changes, result.Message = nil, f.wait.words(youngMessage)
+	}
+	result.Status, result.Condition = rule.Judge(result.Changes)
+	return result, compared
+}
+
+func decideDropped(rule *checks.Rule, f facts) (checks.Result, outcome) {
+	isNews := rule.Kind == checks.ChangeRule && f.baseline == hasBaseline
+	switch {
+	case isNews && f.undone && !f.byName:
+		return checks.Result{Status: checks.Pass, Message: undoneMessage}, forgotten
+	case isNews && f.young && !f.byName && !f.expired:
+		return checks.Result{Status: checks.Pass, Message: briefMessage}, forgotten
+	case f.wait.running():
+		return checks.Result{Status: checks.Skipped, Message: f.wait.words(missingMessage)}, waiting
+	case isNews && f.expired:
+		return checks.Result{Status: checks.Pass, Message: expiredMessage}, expired
+	case isNews:
+		result := checks.Result{Message: f.droppedMessage(), Changes: f.changes}
 		result.Status, result.Condition = rule.Judge(f.changes)
 		if result.Status == checks.Pass && f.byName {
 			result.Status, result.Message = checks.Error, f.readError
 		}
 		return result, dropped
-	case f.state == catalog.Dropped && !f.byName:
+	case f.lacking:
+		return decideSame(rule, f)
+	case !f.byName:
 		return checks.Result{}, notChecked
-	case f.state != catalog.Present:
-		return checks.Result{Status: checks.Error, Message: f.readError}, notRead
-	case !isChangeRule:
-		return rule.Expect.Check(f.sample), expectationChecked
-	case f.aborted:
-		return checks.Result{Status: checks.Skipped, Message: abortMessage}, skipped
 	}
-	result := checks.Result{Changes: f.changes, FirstCheck: f.baseline == noBaseline || f.baseline == newTable}
-	result.Status, result.Condition = rule.Judge(f.changes)
-	if f.baseline == dropReported {
-		result.Message = backMessage
+	return checks.Result{Status: checks.Error, Message: f.readError}, notRead
+}
+
+func (f facts) droppedMessage() string {
+	if f.renamed {
+		return "The table was renamed."
 	}
-	return result, compared
+	return droppedMessage
+}
+
+func decideSame(rule *checks.Rule, f facts) (checks.Result, outcome) {
+	result := checks.Result{Status: checks.Fail, Changes: f.changes}
+	if rule.Same.WarnOnly {
+		result.Status = checks.Warn
+	}
+	if f.peers.model != nil {
+		result.Against = f.peers.model.Label
+	}
+	switch {
+	case !f.differs() && f.peers.model == nil:
+		return checks.Result{Status: checks.Pass, Message: aloneMessage}, peersChecked
+	case !f.differs():
+		return checks.Result{Status: checks.Pass}, peersChecked
+	case f.wait.running():
+		result.Status, result.Message = checks.Skipped, f.wait.words(laggingMessage)
+		return result, waiting
+	case f.state == catalog.Dropped:
+		result.Message = "The schema lacks this table, which most of the others have."
+	default:
+		result.Message = fmt.Sprintf("The table differs from %s, whose schema %s of %s tables %s.", result.Against,
+			plain.Number(f.peers.count), plain.Number(f.peers.of), plain.Noun(f.peers.count, "has", "have"))
+	}
+	return result, peersChecked
 }
 
 // aborts reports whether a decision keeps the table's change rules from running.
@@ -95,7 +186,7 @@ func aborts(result checks.Result, o outcome) bool {
 
 // factsOf starts the facts with what the source said of a table.
 func factsOf(t *catalog.Table, rule catalog.RuleUse) facts {
-	f := facts{state: t.State, sample: t.Sample, byName: rule.ByName}
+	f := facts{state: t.State, sample: t.Sample, byName: rule.ByName, lacking: rule.Lacking, expired: t.Expired, renamed: t.RenamedTo != nil}
 	if err := t.ReadError(); err != nil {
 		f.readError = err.Error()
 	}

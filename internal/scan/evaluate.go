@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
+
+	"schemawatch/internal/lib/lists"
+	"schemawatch/internal/spec"
 
 	"schemawatch/checks"
 	"schemawatch/internal/incident"
@@ -32,7 +36,9 @@ type evaluation struct {
 	// resumedID is that of the open scan which this one takes over, or 0.
 	resumedID int64
 	// counted holds the tables in the scan's count. It is nil until a result is carried for one that may not be.
-	counted map[int64]bool
+	counted    map[int64]bool
+	renames    renames
+	references map[peerKey]reference
 
 	// These are of the current part.
 	part      *part
@@ -45,6 +51,9 @@ type evaluation struct {
 	results      []Result
 	checkedAny   bool
 	messages     []string
+	// awaited and lagging count the tables whose grace runs, and graceEndsAt is when the first is over.
+	awaited, lagging int
+	graceEndsAt      *time.Time
 	// sourceErr is the reading's, or says that nothing was checked.
 	sourceErr error
 	// judged is true once all tables are, and done once the results that they leave behind are ended too.
@@ -71,7 +80,32 @@ func (s *Scanner) newEvaluation(q models.Queries, r *reading, keepsResults bool)
 	for _, id := range ids {
 		e.standing[id] = true
 	}
-	return e, err
+	if err != nil {
+		return nil, err
+	}
+	if e.renames, err = loadRenames(q, r); err != nil {
+		return nil, err
+	}
+	return e, e.findReferences(q)
+}
+
+func (e *evaluation) findReferences(q models.Queries) (err error) {
+	e.references = election{
+		defaultSchema: e.read.defaultSchema,
+		sample: func(t *catalog.Table) *checks.Schema {
+			s := newSchemas(q, &e.read.spool)
+			sample := s.sample(t)
+			err = cmp.Or(err, s.err)
+			return sample
+		},
+		since: func(t *catalog.Table, rule *models.Rule) time.Time {
+			if state := e.states[stateKey{rule.ID, t.Row.ID}]; state.Shape == t.Shape(rule) && state.ShapeSince != nil {
+				return *state.ShapeSince
+			}
+			return e.scan.StartedAt
+		},
+	}.references(e.read.tables)
+	return err
 }
 
 // evaluate decides a part whose rows are up to date. It writes nothing.
@@ -81,13 +115,12 @@ func (e *evaluation) evaluate(p *part) (err error) {
 	if e.lastIDs, err = p.q.LastIDs(); err != nil {
 		return err
 	}
-	if e.record.Snapshots, err = p.identify(&e.lastIDs.Snapshot); err != nil {
-		return err
-	}
+	p.identify(e.lastIDs.Snapshot)
 	for _, t := range p.tables {
 		e.evaluateTable(t)
 		delete(e.standing, t.Row.ID)
 	}
+	e.record.Snapshots = p.added
 	if p.last {
 		if err := e.endLeftResults(); err != nil {
 			return err
@@ -106,58 +139,68 @@ func (e *evaluation) evaluate(p *part) (err error) {
 }
 
 func (e *evaluation) evaluateTable(t *catalog.Table) {
-	table := e.observe(t)
+	table, missingSince := e.observe(t), e.missingSince(t)
+	t.Awaited = !missingSince.IsZero() && e.waitFrom(missingSince).running()
 	var results []Result
 	var skips incident.Skipped
-	aborted, appeared := false, false
+	aborted, appeared, lagging := false, false, false
 	for _, rule := range t.Rules {
-		state := e.stateOf(t, rule)
-		appeared = appeared || state.Appeared
-		f := factsOf(t, rule)
-		f.aborted, f.baseline = aborted, baselineStateOf(state)
-		if rule.Spec.Kind == checks.ExpectedRule {
-			f.sample = e.part.sample(t)
-		}
-		if f.needsChanges(&rule.Spec) {
-			f.changes = table.ChangesSince(baselineOf(state))
-		}
-
-		result, outcome := decide(&rule.Spec, f)
-		aborted = aborted || aborts(result, outcome)
-		if outcome == notChecked {
+		c := &check{t: t, table: table, rule: rule, state: e.stateOf(t, rule), facts: factsOf(t, rule), missingSince: missingSince}
+		c.aborted, appeared = aborted, appeared || c.state.Appeared
+		e.gather(c)
+		c.result, c.outcome = decide(&rule.Spec, c.facts)
+		aborted = aborted || aborts(c.result, c.outcome)
+		switch c.outcome {
+		case notChecked:
 			continue
+		case skipped:
+			skips = incident.Skipped{Any: true, Baseline: cmp.Or(skips.Baseline, baselineOf(c.state))}
+		case waiting:
+			lagging = !t.Awaited
+		default:
 		}
-		if outcome == skipped {
-			skips = incident.Skipped{Any: true, Baseline: cmp.Or(skips.Baseline, baselineOf(state))}
-		}
-		result = e.addDetails(result, outcome, table, t, state)
-		if outcome == dropped || outcome == compared && (len(result.Changes) > 0 || state.Dropped) {
-			e.trackChange(table, rule.Rule, state, result)
-		}
-		results = append(results, e.addResult(table, t, rule.Rule, state, result, outcome))
+		e.scanAgainAfter(c.wait)
+		e.addDetails(c)
+		e.track(c)
+		results = append(results, e.addResult(c))
 	}
-	if aborted {
+	switch {
+	case aborted:
 		e.scan.Aborted = true
 		e.messages = append(e.messages, t.Label+": "+abortMessage)
+	case t.Awaited:
+		e.awaited++
+	case lagging:
+		e.lagging++
 	}
 	e.trackOthers(table, t, results, skips)
-	e.recordHistory(table, t, appeared)
+	e.recordHistory(table, t, appeared, missingSince)
 }
 
-// stateOf gives what a rule remembers of a table, or a new state if the two have not met.
-func (e *evaluation) stateOf(t *catalog.Table, rule catalog.RuleUse) models.RuleState {
-	if state, met := e.states[stateKey{rule.ID, t.Row.ID}]; met {
-		return state
+// track follows the incident of a change rule or a same schema rule.
+func (e *evaluation) track(c *check) {
+	table, result := c.table, c.result
+	switch {
+	case c.rule.Spec.Kind == checks.SameRule:
+		e.incidents.TrackPeers(table, c.rule.Rule, c.before, result)
+	case c.outcome == forgotten:
+		e.incidents.Withdraw(table, c.rule.Rule)
+	case c.outcome == dropped, c.outcome == compared && (c.state.Dropped || result.Status != checks.Pass || changesColumns(result.Changes)):
+		if result.Status == checks.Error {
+			// The rule let a named table's drop pass. The Error is for the read error's incident to tell.
+			result.Status, result.Message = checks.Pass, c.droppedMessage()
+		}
+		before := c.before
+		if len(result.Changes) == 1 && result.Changes[0].Kind == checks.TableAdd && result.Changes[0].Rename == nil {
+			before = spec.Version{}
+		}
+		table.ChangesSince = func(before spec.Version) []checks.Change { return e.changesSince(c, before) }
+		e.incidents.TrackChange(table, c.rule.Rule, before, result)
 	}
-	return models.RuleState{RuleID: rule.ID, TableID: t.Row.ID, Appeared: e.appeared(t, rule.Rule)}
 }
 
-func (e *evaluation) trackChange(table incident.Table, rule *models.Rule, state models.RuleState, result checks.Result) {
-	if result.Status == checks.Error {
-		// The rule let a named table's drop pass. The Error is for the read error's incident to tell.
-		result.Status, result.Message = checks.Pass, droppedMessage
-	}
-	e.incidents.TrackChange(table, rule, baselineOf(state), result)
+func changesColumns(changes []checks.Change) bool {
+	return slices.ContainsFunc(changes, func(c checks.Change) bool { return !c.Ignored && c.Kind != checks.TableAdd })
 }
 
 // trackOthers follows a table's expectations and its read error, which need all of its results.
@@ -190,6 +233,7 @@ func (e *evaluation) finish() {
 		for _, rule := range e.read.idleRules {
 			e.messages = append(e.messages, fmt.Sprintf("The rule %q covers no table of this dataset.", rule.Spec.Title()))
 		}
+		e.messages = slices.Concat(e.messages, e.lonelyRuleMessages(), e.graceMessages())
 		if !e.checkedAny {
 			e.sourceErr = errNothingChecked
 			e.messages = append(e.messages, errNothingChecked.Error())
@@ -205,4 +249,18 @@ func (e *evaluation) finish() {
 		rest := "And " + plain.Count(more, "more message", "more messages") + "."
 		e.scan.Messages = append(slices.Clone(e.messages[:maxStoredMessages]), rest)
 	}
+}
+
+// lonelyRuleMessages name the same schema rules that pass only because they have nothing to compare.
+func (e *evaluation) lonelyRuleMessages() (messages []string) {
+	told := lists.Set(e.read.idleRules)
+	for key := range e.references {
+		told[key.rule] = true
+	}
+	for _, rule := range e.read.rules {
+		if rule.Spec.Kind == checks.SameRule && !told[rule] {
+			messages = append(messages, fmt.Sprintf("The rule %q found no two tables to compare.", rule.Spec.Title()))
+		}
+	}
+	return messages
 }

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -33,18 +34,22 @@ func (e *evaluation) observe(t *catalog.Table) incident.Table {
 
 // recordHistory moves the table's own history on, whatever its rules said.
 // Appeared is true for a table that is new under a pattern.
-func (e *evaluation) recordHistory(table incident.Table, t *catalog.Table, appeared bool) {
-	if !differsFromRow(table, t) || e.readByAnotherScan(t.Row) {
+func (e *evaluation) recordHistory(table incident.Table, t *catalog.Table, appeared bool, missingSince time.Time) {
+	if t.Awaited || !differsFromRow(table, t) || e.readByAnotherScan(t.Row) {
 		return
 	}
+	version := models.TableVersion{SeenAt: cmp.Or(missingSince, e.scan.StartedAt)}
 	changes := table.ChangesSince(table.Last)
 	switch {
+	case t.RenamedFrom != nil && (t.Row.Dropped || !t.EverRead()):
+		version.RenamedFromID = t.RenamedFrom.Row.ID
+		e.addVersion(table, version, append([]checks.Change{arrival(t)}, table.ChangesSince(lastVersion(t.RenamedFrom))...))
 	case t.Row.Dropped:
-		e.addVersion(table, slices.Concat(table.ChangesSince(spec.Version{}), changes))
+		e.addVersion(table, version, slices.Concat(table.ChangesSince(spec.Version{}), changes))
 	case !t.EverRead() && !appeared:
-		e.addVersion(table, nil)
+		e.addVersion(table, version, nil)
 	case len(changes) > 0:
-		e.addVersion(table, changes)
+		e.addVersion(table, version, changes)
 	}
 
 	row, columns := t.Row, e.part.sample(t)
@@ -76,16 +81,15 @@ func (e *evaluation) readByAnotherScan(row models.Table) bool {
 	return row.ReadAt != nil && row.ReadAt.After(e.read.startedAt) && row.ReadAt.Before(e.read.endedAt.Add(maxClockSkew))
 }
 
-func (e *evaluation) addVersion(table incident.Table, changes []checks.Change) {
+func (e *evaluation) addVersion(table incident.Table, version models.TableVersion, changes []checks.Change) {
 	e.lastIDs.Version++
-	e.record.Versions = append(e.record.Versions, models.TableVersion{
-		ID: e.lastIDs.Version, TableID: table.Row.ID, ScanID: e.scan.ID,
-		SnapshotID: table.Now.SnapshotID, ObjectID: table.Now.ObjectID, SeenAt: e.scan.StartedAt,
-	})
+	version.ID, version.TableID, version.ScanID = e.lastIDs.Version, table.Row.ID, e.scan.ID
+	version.SnapshotID, version.ObjectID = table.Now.SnapshotID, table.Now.ObjectID
+	e.record.Versions = append(e.record.Versions, version)
 	for _, change := range changes {
 		e.lastIDs.Change++
 		e.record.Changes = append(e.record.Changes, models.Change{
-			ID: e.lastIDs.Change, VersionID: e.lastIDs.Version, TableID: table.Row.ID, Detail: change, SeenAt: e.scan.StartedAt,
+			ID: e.lastIDs.Change, VersionID: version.ID, TableID: table.Row.ID, Detail: change, SeenAt: version.SeenAt,
 		})
 	}
 }

@@ -26,29 +26,28 @@ type part struct {
 	// last is true if no tables follow.
 	last bool
 
-	q         models.Queries
-	spool     *catalog.Spool
+	*schemas
 	incidents []models.Incident
 	// carried holds the results that an interrupted attempt at this scan has stored.
-	carried   map[stateKey]models.Result
-	samples   map[*catalog.Table]*checks.Schema
-	snapshots map[int64]*checks.Schema
-	changes   map[diffKey][]checks.Change
-	// err says that a schema could not be loaded. An empty one stood in, so nothing may be recorded.
-	err error
+	carried map[stateKey]models.Result
+
+	defaultSchema string
+	// standIns are the baselines that other tables give the part's.
+	standIns map[standInKey]models.Snapshot
+	// ids holds the snapshots that were looked up, with 0 for one that the store lacks. added are those that are new.
+	ids    map[checks.Hash]int64
+	lastID int64
+	added  []models.Snapshot
 }
 
-type diffKey struct {
-	table  *catalog.Table
-	before spec.Version
+type standInKey struct {
+	table *catalog.Table
+	rule  *checks.Rule
 }
 
 // nextPart takes the next tables, and does the work that needs no lock.
 func (e *evaluation) nextPart(q models.Queries) (*part, error) {
-	p := &part{
-		spool:   &e.read.spool,
-		samples: map[*catalog.Table]*checks.Schema{}, snapshots: map[int64]*checks.Schema{}, changes: map[diffKey][]checks.Change{},
-	}
+	p := &part{schemas: newSchemas(q, &e.read.spool), defaultSchema: e.read.defaultSchema, standIns: map[standInKey]models.Snapshot{}}
 	count := 0
 	for size := 0; count < len(e.remaining) && size < e.partSize; count++ {
 		t := e.remaining[count]
@@ -71,7 +70,9 @@ func (e *evaluation) nextPart(q models.Queries) (*part, error) {
 		incidents[open.TableID] = append(incidents[open.TableID], incident.VersionBefore(&open))
 	}
 	for _, t := range p.busy {
-		ids = append(ids, t.SnapshotID)
+		if t.Body.IsZero() {
+			ids = append(ids, t.SnapshotID)
+		}
 		earlier := append(incidents[t.Row.ID], lastVersion(t))
 		for _, rule := range t.Rules {
 			earlier = append(earlier, baselineOf(e.states[stateKey{rule.ID, t.Row.ID}]))
@@ -88,6 +89,11 @@ func (e *evaluation) nextPart(q models.Queries) (*part, error) {
 	}
 	for _, t := range p.busy {
 		p.sample(t)
+		for _, rule := range t.Rules {
+			if model := e.modelFor(t, rule); model != nil {
+				p.prepareStandIn(model, t, &rule.Spec)
+			}
+		}
 	}
 	return p, p.err
 }
@@ -104,7 +110,10 @@ func (e *evaluation) isQuiet(t *catalog.Table) bool {
 	}
 	return !slices.ContainsFunc(t.Rules, func(rule catalog.RuleUse) bool {
 		state := e.states[stateKey{rule.ID, t.Row.ID}]
-		return rule.Spec.Kind != checks.ChangeRule || state.Dropped || baselineOf(state) != now || e.isCarried(state)
+		if rule.Spec.Kind == checks.SameRule {
+			return e.modelFor(t, rule) != nil || e.isCarried(state)
+		}
+		return rule.Spec.Kind != checks.ChangeRule || state.Dropped || baselineOf(state) != now || isYoung(state) || e.isCarried(state)
 	})
 }
 
@@ -137,81 +146,52 @@ func (e *evaluation) load(q models.Queries, p *part) (err error) {
 	return err
 }
 
-func (p *part) loadSnapshots(ids ...int64) {
-	var wanted []int64
-	for _, id := range ids {
-		if id != 0 && p.snapshots[id] == nil {
-			wanted = append(wanted, id)
-			p.snapshots[id] = &checks.Schema{}
-		}
-	}
-	schemas, err := p.q.Schemas(wanted...)
-	p.err = cmp.Or(p.err, err)
-	maps.Copy(p.snapshots, schemas)
-}
-
-// snapshot returns a schema that the caller must not change.
-func (p *part) snapshot(id int64) *checks.Schema {
-	if p.snapshots[id] == nil {
-		p.loadSnapshots(id)
-	}
-	return p.snapshots[id]
-}
-
-// schema is nil for the zero version.
-func (p *part) schema(v spec.Version) *checks.Schema {
-	if v.SnapshotID == 0 {
-		return nil
-	}
-	schema := *p.snapshot(v.SnapshotID)
-	schema.ObjectID = v.ObjectID
-	return &schema
-}
-
-// sample is the table as the source has it, or nil if it was not read.
-func (p *part) sample(t *catalog.Table) *checks.Schema {
-	switch {
-	case t.State != catalog.Present || p.samples[t] != nil:
-	case t.SnapshotID != 0:
-		p.samples[t] = p.schema(spec.Version{SnapshotID: t.SnapshotID, ObjectID: t.ObjectID})
-	default:
-		sample := &checks.Schema{}
-		body, err := p.spool.Get(t.Body)
-		p.err = cmp.Or(p.err, err, sample.UnmarshalBinary(body))
-		sample.ObjectID = t.ObjectID
-		p.samples[t] = sample
-	}
-	return p.samples[t]
-}
-
-// changesSince compares a table with an earlier version, once however many ask.
-func (p *part) changesSince(t *catalog.Table, before spec.Version) []checks.Change {
-	if t.Err != nil || t.SnapshotID != 0 && t.SnapshotID == before.SnapshotID {
-		return nil
-	}
-	changes, known := p.changes[diffKey{t, before}]
-	if !known {
-		changes = checks.Diff(p.schema(before), p.sample(t))
-		p.changes[diffKey{t, before}] = changes
-	}
-	return changes
-}
-
-// identify gives each changed table the id of its snapshot, and returns the snapshots that are new.
-func (p *part) identify(lastID *int64) (added []models.Snapshot, err error) {
+// identify gives each changed table the id of its snapshot. New snapshots are numbered on from lastID.
+func (p *part) identify(lastID int64) {
 	changed := lists.Keep(p.busy, func(t *catalog.Table) bool { return t.State == catalog.Present && t.SnapshotID == 0 })
-	known, err := p.q.SnapshotIDs(lists.Map(changed, func(t *catalog.Table) checks.Hash { return t.Hash }))
-	if err != nil {
-		return nil, err
+	hashes := lists.Map(changed, func(t *catalog.Table) checks.Hash { return t.Hash })
+	for _, snapshot := range p.standIns {
+		hashes = append(hashes, snapshot.Hash)
 	}
+	p.ids, p.lastID = make(map[checks.Hash]int64, len(hashes)), lastID
+	p.lookUp(hashes...)
 	for _, t := range changed {
-		if known[t.Hash] == 0 {
-			*lastID++
-			known[t.Hash] = *lastID
-			added = append(added, models.Snapshot{ID: *lastID, Hash: t.Hash, Schema: p.sample(t)})
-		}
-		p.sample(t)
-		t.SnapshotID, t.Body = known[t.Hash], catalog.Body{}
+		t.SnapshotID = p.store(models.Snapshot{Hash: t.Hash, Schema: p.sample(t)})
 	}
-	return added, nil
+}
+
+func (p *part) lookUp(hashes ...checks.Hash) {
+	stored, err := p.q.SnapshotIDs(hashes)
+	p.err = cmp.Or(p.err, err)
+	for _, hash := range hashes {
+		p.ids[hash] = stored[hash]
+	}
+}
+
+// store gives a snapshot's id, and adds the snapshot if it is new.
+func (p *part) store(snapshot models.Snapshot) int64 {
+	if _, known := p.ids[snapshot.Hash]; !known {
+		p.lookUp(snapshot.Hash)
+	}
+	if p.ids[snapshot.Hash] == 0 {
+		p.lastID++
+		snapshot.ID, p.ids[snapshot.Hash] = p.lastID, p.lastID
+		p.added = append(p.added, snapshot)
+	}
+	p.snapshots[p.ids[snapshot.Hash]] = snapshot.Schema
+	return p.ids[snapshot.Hash]
+}
+
+func (p *part) prepareStandIn(model, t *catalog.Table, rule *checks.Rule) models.Snapshot {
+	key := standInKey{t, rule}
+	if p.standIns[key].Schema == nil {
+		schema := standIn(model, p.lastKnown(model), t, p.sample(t), rule, p.defaultSchema)
+		p.standIns[key] = models.Snapshot{Hash: schema.Hash(), Schema: schema}
+	}
+	return p.standIns[key]
+}
+
+// standIn stores the baseline that a model gives a table, so that results and incidents can show it.
+func (p *part) standIn(model, t *catalog.Table, rule *checks.Rule) spec.Version {
+	return spec.Version{SnapshotID: p.store(p.prepareStandIn(model, t, rule))}
 }

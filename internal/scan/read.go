@@ -34,6 +34,8 @@ type reading struct {
 	startedAt, endedAt time.Time
 	// sourceErr is set if the source as a whole could not be read.
 	sourceErr error
+	// lookupErr is the store's, for which the source is not to blame.
+	lookupErr error
 }
 
 // read does all of a scan that involves the source. It writes nothing. The caller closes the spool.
@@ -68,12 +70,20 @@ func (s *Scanner) read(ctx context.Context, target Target, request Request) (*re
 		if err := cmp.Or(err, add(nil)); err != nil {
 			return err
 		}
-		// A second look finds only tables that were expected, whose rows are here.
-		c.Lookup = nil
 		r.tables, r.idleRules = c.Assign(dataset, r.rules)
-		return s.explainUnlisted(ctx, reader, c, catalog.InState(r.tables, catalog.Unlisted))
+		if r.tables, err = c.AddLacking(ctx, reader, dataset, r.tables); err != nil {
+			return err
+		}
+		if err := s.explainUnlisted(ctx, reader, c, catalog.InState(r.tables, catalog.Unlisted)); err != nil {
+			return err
+		}
+		c.LinkShards(r.tables, dataset.Shards)
+		return findRenames(ctx, reader, c, r.tables)
 	})
-	if err := cmp.Or(loading.Wait(), storeErr, ctx.Err()); err != nil {
+	if r.sourceErr == nil {
+		storeErr = r.confirmRenames(q)
+	}
+	if err := cmp.Or(loading.Wait(), storeErr, r.lookupErr, ctx.Err()); err != nil {
 		r.spool.Close()
 		return nil, err
 	}
@@ -100,7 +110,10 @@ func (r *reading) startCatalog(q models.Queries, server source.Server) (c *catal
 	c = r.newCatalog(server)
 	c.Spool = &r.spool
 	if sameNames {
-		c.Lookup = func(names []string) ([]models.Table, error) { return q.TablesNamed(r.dataset.SourceID, names) }
+		c.Lookup = func(names []string) (rows []models.Table, err error) {
+			rows, r.lookupErr = q.TablesNamed(r.dataset.SourceID, names)
+			return rows, r.lookupErr
+		}
 	}
 	return c, err
 }
@@ -132,7 +145,7 @@ func (r *reading) followDefaultSchema(q models.Queries, defaultSchema string) er
 // newCatalog expects the tables that the dataset held, and those whose drop a rule
 // has yet to report, as when the rule was disabled at the time.
 func (r *reading) newCatalog(server source.Server) *catalog.Catalog {
-	return catalog.New(server, r.before.rows, func(t *catalog.Table) catalog.Prior {
+	c := catalog.New(server, r.before.rows, func(t *catalog.Table) catalog.Prior {
 		wouldReportDrop := func(rule *models.Rule) bool {
 			return rule.Spec.Kind == checks.ChangeRule && baselineStateOf(r.before.states[stateKey{rule.ID, t.Row.ID}]) == hasBaseline &&
 				catalog.NarrowedTo(rule.Spec.Tables, t.Name, server.DefaultSchema)
@@ -143,6 +156,8 @@ func (r *reading) newCatalog(server source.Server) *catalog.Catalog {
 			Expected:     member && t.EverRead() && !t.Row.Dropped || slices.ContainsFunc(r.rules, wouldReportDrop),
 		}
 	})
+	c.SameRules = lists.Keep(r.rules, func(rule *models.Rule) bool { return rule.Spec.Kind == checks.SameRule })
+	return c
 }
 
 // explainUnlisted finds out why tables were not listed. A drop that would be

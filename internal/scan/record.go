@@ -87,6 +87,9 @@ func (r *recording) write(tx txn.Tx, p *part, now func() time.Time) error {
 	if err := r.saveScope(tx.Tx); err != nil {
 		return err
 	}
+	if r.read.sourceErr == nil {
+		dataset.GraceEndsAt = r.graceEndsAt
+	}
 	return closeScan(tx, dataset, *r.scan, r.request.RunID)
 }
 
@@ -198,7 +201,7 @@ func closeScan(tx txn.Tx, dataset *models.Dataset, scan models.Scan, runID int64
 func finishRun(tx txn.Tx, dataset *models.Dataset, scan models.Scan, runID int64) error {
 	if scan.StartedBy == models.BySchedule {
 		Reschedule(dataset, tx.Now)
-	} else if scan.StartedBy != models.ByLive {
+	} else if scan.StartedBy != models.ByLive && scan.StartedBy != models.ByGrace {
 		if err := tx.Audit("scan.run", dataset.Name, fmt.Sprintf("scan %d: %s", scan.ID, scan.Status)); err != nil {
 			return err
 		}

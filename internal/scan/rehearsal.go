@@ -1,6 +1,9 @@
 package scan
 
 import (
+	"cmp"
+	"time"
+
 	"schemawatch/checks"
 	"schemawatch/internal/scan/catalog"
 	"schemawatch/models"
@@ -12,9 +15,16 @@ const (
 )
 
 // rehearsal holds the baselines that a scan would leave, so that the next scan can be played without the store.
+// It gives what the scans would say once any grace is over.
 type rehearsal struct {
-	appeared  func(*catalog.Table, *models.Rule) bool
-	baselines map[baselineKey]baseline
+	appeared      func(*catalog.Table, *models.Rule) bool
+	baselines     map[baselineKey]baseline
+	defaultSchema string
+	// earlier holds the first scan's samples.
+	earlier map[checks.TableName]*checks.Schema
+	// now and references are those of the scan that is being played.
+	now        time.Time
+	references map[peerKey]reference
 }
 
 // baselineKey has no ids, as the rules of a file and new tables have none.
@@ -28,6 +38,9 @@ type baseline struct {
 	schema *checks.Schema
 	// storedID is the snapshot of a baseline that the first scan did not move on.
 	storedID int64
+	// shape is a same schema rule's, and shapeSince when the table took it.
+	shape      int64
+	shapeSince time.Time
 }
 
 // newRehearsal plays the first scan, from the stored baselines.
@@ -41,16 +54,28 @@ func newRehearsal(q models.Queries, r *reading, tables []*catalog.Table) (*rehea
 	for _, rule := range r.rules {
 		rules[rule.ID] = rule
 	}
-	h := &rehearsal{appeared: r.appearedSince(storedScope), baselines: map[baselineKey]baseline{}}
+	h := &rehearsal{
+		appeared: r.appearedSince(storedScope), baselines: map[baselineKey]baseline{},
+		defaultSchema: r.defaultSchema, earlier: map[checks.TableName]*checks.Schema{},
+	}
 	for _, state := range r.before.states {
 		if rule := rules[state.RuleID]; rule != nil {
-			h.baselines[baselineKey{rule, names[state.TableID]}] = baseline{state: baselineStateOf(state), storedID: state.BaselineID}
+			b := baseline{state: baselineStateOf(state), storedID: state.BaselineID, shape: state.Shape}
+			if state.ShapeSince != nil {
+				b.shapeSince = *state.ShapeSince
+			}
+			if b.shapeSince.After(h.now) {
+				h.now = b.shapeSince
+			}
+			h.baselines[baselineKey{rule, names[state.TableID]}] = b
 		}
 	}
 	// What this scan would report is no part of the comparison.
 	noChanges := func(_, _ *checks.Schema) []checks.Change { return nil }
+	h.start(tables)
 	for _, t := range tables {
 		h.play(t, noChanges)
+		h.earlier[t.Name] = t.Sample
 	}
 	h.appeared = r.appearedSince(func(rule *models.Rule) models.RuleScope { return catalog.ScopeOf(r.dataset, rule.Spec) })
 	return h, h.loadStored(q)
@@ -73,6 +98,43 @@ func (h *rehearsal) loadStored(q models.Queries) error {
 	return err
 }
 
+// start begins a scan of some tables.
+func (h *rehearsal) start(tables []*catalog.Table) {
+	h.now = h.now.Add(time.Second)
+	h.references = election{
+		defaultSchema: h.defaultSchema, sample: func(t *catalog.Table) *checks.Schema { return t.Sample }, since: h.shapeSince,
+	}.references(tables)
+}
+
+func (h *rehearsal) shapeSince(t *catalog.Table, rule *models.Rule) time.Time {
+	if b := h.baselines[baselineKey{rule, t.Name}]; b.shape == t.Shape(rule) {
+		return b.shapeSince
+	}
+	return h.now
+}
+
+// gather finds the changes that a rule judges: from the table's baseline, or from another table.
+func (h *rehearsal) gather(f *facts, t *catalog.Table, rule catalog.RuleUse, before *checks.Schema, diff differ) {
+	var model *catalog.Table
+	if rule.Spec.Kind == checks.SameRule {
+		if f.peers = h.references[peerKeyOf(t, rule.Rule)]; f.peers.needsLook(t, rule) && t.Sample != nil {
+			model = f.peers.model
+		}
+	} else if f.baseline == newTable && t.Sample != nil && t.Before != nil && cmp.Or(t.Before.Sample, h.earlier[t.Before.Name]) != nil {
+		model, f.against, f.baseline = t.Before, t.Before.Label, hasBaseline
+	}
+	if model == nil && !f.needsChanges(&rule.Spec) {
+		return
+	}
+	if model != nil {
+		before = standIn(model, cmp.Or(model.Sample, h.earlier[model.Name]), t, t.Sample, &rule.Spec, h.defaultSchema)
+	}
+	if model != nil && model.Sample != nil {
+		diff = checks.Diff // Both are of one source.
+	}
+	f.changes = markIgnored(&rule.Spec, diff(before, t.Sample), func() (_, _ *checks.Schema) { return before, t.Sample })
+}
+
 // play gives the verdicts on one table, and moves its baselines on.
 func (h *rehearsal) play(t *catalog.Table, diff differ) (verdicts []Verdict) {
 	aborted := false
@@ -84,9 +146,7 @@ func (h *rehearsal) play(t *catalog.Table, diff differ) (verdicts []Verdict) {
 		}
 		f := factsOf(t, rule)
 		f.aborted, f.baseline = aborted, b.state
-		if f.needsChanges(&rule.Spec) {
-			f.changes = diff(b.schema, t.Sample)
-		}
+		h.gather(&f, t, rule, b.schema, diff)
 		result, outcome := decide(&rule.Spec, f)
 		aborted = aborted || aborts(result, outcome)
 		switch outcome {
@@ -95,8 +155,10 @@ func (h *rehearsal) play(t *catalog.Table, diff differ) (verdicts []Verdict) {
 		case compared:
 			result.Message = explainBaseline(b, result)
 			b = baseline{state: hasBaseline, schema: t.Sample}
-		case dropped:
+		case dropped, expired:
 			b.state = dropReported
+		case peersChecked:
+			b.shape, b.shapeSince = t.Shape(rule.Rule), h.shapeSince(t, rule.Rule)
 		default:
 		}
 		h.baselines[key] = b

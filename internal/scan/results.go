@@ -7,9 +7,7 @@ import (
 	"hash/fnv"
 
 	"schemawatch/checks"
-	"schemawatch/internal/incident"
 	"schemawatch/internal/lib/lists"
-	"schemawatch/internal/scan/catalog"
 	"schemawatch/internal/spec"
 	"schemawatch/models"
 )
@@ -34,51 +32,49 @@ func baselineStateOf(state models.RuleState) baselineState {
 	}
 }
 
-// addDetails adds to a change rule's result what takes the store to know. None of it changes the status.
-func (e *evaluation) addDetails(result checks.Result, o outcome, table incident.Table, t *catalog.Table, state models.RuleState) checks.Result {
-	if o == compared || o == skipped {
+// addDetails adds to a result what takes the store to know. None of it changes the status.
+func (e *evaluation) addDetails(c *check) {
+	t, result := c.t, &c.result
+	isPeer := c.rule.Spec.Kind == checks.SameRule && c.outcome != notRead
+	if c.outcome == compared || c.outcome == skipped || isPeer {
 		result.Columns = t.Columns
 	}
-	if (o == compared || o == dropped) && state.BaselineID != 0 {
+	if isPeer && c.before.SnapshotID == 0 && c.peers.model != nil {
+		c.before = c.table.Now
+	}
+	if (c.outcome == compared || c.outcome == dropped || isPeer) && c.before.SnapshotID != 0 {
 		result.Reference = t.Columns
-		if state.BaselineID != t.SnapshotID {
-			result.Reference = len(e.part.snapshot(state.BaselineID).Columns)
+		if c.before.SnapshotID != t.SnapshotID {
+			result.Reference = len(e.part.snapshot(c.before.SnapshotID).Columns)
 		}
 	}
-	if result.FirstCheck && t.EverRead() && len(table.ChangesSince(table.Last)) > 0 {
+	if result.FirstCheck && t.EverRead() && len(c.table.ChangesSince(c.table.Last)) > 0 {
 		result.Message = unnoticedMessage
 	}
-	return result
 }
 
 // addResult reports a result and moves the rule's state on. It stores the result only if the current row says otherwise.
-func (e *evaluation) addResult(
-	table incident.Table, t *catalog.Table, rule *models.Rule, state models.RuleState, detail checks.Result, o outcome,
-) Result {
+func (e *evaluation) addResult(c *check) Result {
+	rule, state, key := c.rule.Rule, c.state, stateKey{c.rule.ID, c.t.Row.ID}
 	row := models.Result{
-		RuleID: rule.ID, TableID: t.Row.ID, Table: t.Label, ScanID: e.scan.ID, DatasetID: e.scan.DatasetID,
-		Lasting: o != compared && o != dropped, SampleID: table.Now.SnapshotID, Detail: detail,
+		RuleID: rule.ID, TableID: c.t.Row.ID, Table: c.t.Label, ScanID: e.scan.ID, DatasetID: e.scan.DatasetID,
+		Lasting: c.outcome.lasts(), SampleID: c.table.Now.SnapshotID, BaselineID: c.before.SnapshotID, Detail: c.result,
 	}
-	if rule.Spec.Kind == checks.ChangeRule && state.BaselineID != 0 {
-		row.BaselineID, row.BaselineAt = state.BaselineID, cmp.Or(state.BaselineAt, e.scan.PreviousAt)
+	if rule.Spec.Kind == checks.ChangeRule && state.BaselineID != 0 && c.against == "" {
+		row.BaselineAt = cmp.Or(state.BaselineAt, e.scan.PreviousAt)
 	}
 
 	found := Result{Result: row, Rule: &rule.Spec}
-	earlier, carried := e.part.carried[stateKey{rule.ID, t.Row.ID}]
+	earlier, carried := e.part.carried[key]
 	if carried {
 		row = carryOn(earlier, row)
 	}
 
-	next := state
+	next := e.nextState(c)
 	next.Digest = digestOf(row)
-	if o == compared {
-		next.BaselineID, next.ObjectID, next.BaselineAt = table.Now.SnapshotID, table.Now.ObjectID, nil
-		next.Dropped, next.Appeared = false, false
-	} else {
-		next.Dropped = next.Dropped || o == dropped
-		e.pinBaselineTime(&next)
-	}
-	if state.ResultScanID == 0 || state.Digest != next.Digest || carried {
+	// A table that comes to count as added has the sample that it had.
+	isNews := !row.Lasting && (len(row.Detail.Changes) > 0 || row.Detail.Message != "")
+	if state.ResultScanID == 0 || state.Digest != next.Digest || carried || isNews {
 		e.endResult(state)
 		next.ResultScanID = e.scan.ID
 		e.record.Results = append(e.record.Results, row)
@@ -87,10 +83,13 @@ func (e *evaluation) addResult(
 		e.record.States = append(e.record.States, next)
 	}
 
-	delete(e.states, stateKey{rule.ID, t.Row.ID})
+	delete(e.states, key)
 	e.count(Result{Result: row, Rule: &rule.Spec})
 	return found
 }
+
+// lasts reports whether the next scan gives the same result, unless something changes.
+func (o outcome) lasts() bool { return o != compared && o != dropped && o != expired && o != forgotten }
 
 func (e *evaluation) count(result Result) {
 	e.checkedAny = true
@@ -110,7 +109,7 @@ func digestOf(row models.Result) int64 {
 		data = binary.AppendVarint(data, int64(row.Detail.Reference))
 	}
 	// Most results are a Pass, which holds nothing but its counts.
-	if row.Lasting && row.Detail.Status != checks.Pass {
+	if row.Lasting && (row.Detail.Status != checks.Pass || row.Detail.Message == aloneMessage) {
 		text, _ := json.Marshal(row.Detail)
 		data = append(data, text...)
 	}
@@ -153,7 +152,10 @@ func (e *evaluation) endLeftResults() error {
 			continue
 		}
 		e.endResult(state)
-		state.ResultScanID = 0
+		state.ResultScanID, state.MissingSince, state.Shape = 0, nil, 0
+		if !isYoung(state) {
+			state.PendingSince = nil
+		}
 		e.pinBaselineTime(&state)
 		e.record.States = append(e.record.States, state)
 	}

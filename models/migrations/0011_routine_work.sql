@@ -8,4 +8,4 @@ ALTER TABLE rule_states ADD COLUMN pending_since {{time}};
 ALTER TABLE rule_states ADD COLUMN shape BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE rule_states ADD COLUMN shape_since {{time}};
 
-ALTER TABLE tables ADD COLUMN renamed_from_id BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE table_versions ADD COLUMN renamed_from_id BIGINT NOT NULL DEFAULT 0;

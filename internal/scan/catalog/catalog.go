@@ -27,6 +27,8 @@ type Catalog struct {
 
 	// Spool, if set, makes tables Packed as a scan needs them, with no Sample.
 	Spool *Spool
+	// SameRules are the same schema rules for which each table that is read gets a Shape.
+	SameRules []*models.Rule
 	// Lookup, if set, finds the store's rows for tables that the catalog did not start with.
 	Lookup func(names []string) ([]models.Table, error)
 }
@@ -109,7 +111,7 @@ func (c *Catalog) Probe(ctx context.Context, reader source.Reader, tables []*Tab
 	}
 	for i, t := range asked {
 		switch {
-		case errors.Is(causes[i], source.ErrDropped):
+		case errors.Is(causes[i], source.ErrDropped), errors.Is(causes[i], source.ErrSchemaDropped) && !t.schemaNamed:
 			t.State, t.Err = Dropped, nil
 		case causes[i] != nil:
 			t.SetUnreachable(causes[i])

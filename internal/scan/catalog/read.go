@@ -54,6 +54,7 @@ func (c *Catalog) Add(answer []source.Table) error {
 			}
 		}
 		t.State, t.Err, t.Sample, t.Packed = Present, read.Err, nil, Packed{}
+		c.takeShapes(t, read)
 		switch {
 		case read.Err != nil:
 			t.State = Unreadable
@@ -87,7 +88,7 @@ type Packed struct {
 	Hash     checks.Hash
 	ObjectID int64
 	Columns  int
-	// SnapshotID is 0 until the store has the schema, and Body is empty from then on.
+	// SnapshotID is 0 until the store has the schema. Body is zero if the store had it as the table's.
 	SnapshotID int64
 	Body       Body
 }

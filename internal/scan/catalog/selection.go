@@ -75,6 +75,9 @@ func (c *Catalog) Find(selectors []checks.Selector) (tables []*Table) {
 		if len(found) == 0 {
 			found = append(found, c.noMatch(selector.String()))
 		}
+		for _, t := range found {
+			t.schemaNamed = t.schemaNamed || !selector.Schema.Wild
+		}
 		tables = append(tables, found...)
 	}
 	return lists.Unique(tables)
@@ -108,7 +111,7 @@ func (c *Catalog) Select(selectors, exclude []checks.Selector) []*Table {
 			if t.Membership == Outside {
 				selected = append(selected, t)
 			}
-			t.Membership = max(t.Membership, membership)
+			t.Membership, t.schemaNamed = max(t.Membership, membership), t.schemaNamed || !selector.Schema.Wild
 		}
 	}
 	slices.SortFunc(selected, func(a, b *Table) int { return source.CompareNames(a.Name, b.Name) })
@@ -124,7 +127,7 @@ func (c *Catalog) noMatch(pattern string) *Table {
 
 // EnabledRules gives the rules in the order that they run: expected schemas first.
 func EnabledRules(rules []models.Rule) (ordered []*models.Rule) {
-	for _, kind := range []checks.RuleKind{checks.ExpectedRule, checks.ChangeRule} {
+	for _, kind := range []checks.RuleKind{checks.ExpectedRule, checks.SameRule, checks.ChangeRule} {
 		for i := range rules {
 			if rules[i].Spec.Kind == kind && !rules[i].Spec.Disabled {
 				ordered = append(ordered, &rules[i])
@@ -154,6 +157,7 @@ func (c *Catalog) Assign(dataset models.Dataset, rules []*models.Rule) (tables [
 				tables = append(tables, t)
 			}
 			t.addRule(rule, byName)
+			t.schemaNamed = t.schemaNamed || byName
 			used = true
 		}
 		if len(rule.Spec.Tables) == 0 {
@@ -183,5 +187,5 @@ func (t *Table) addRule(rule *models.Rule, byName bool) {
 		t.Rules[last].ByName = t.Rules[last].ByName || byName
 		return
 	}
-	t.Rules = append(t.Rules, RuleUse{rule, byName || t.Membership == ByName})
+	t.Rules = append(t.Rules, RuleUse{Rule: rule, ByName: byName || t.Membership == ByName})
 }

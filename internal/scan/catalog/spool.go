@@ -24,6 +24,9 @@ type Body struct {
 	offset, size int64
 }
 
+// IsZero reports whether nothing was put.
+func (b Body) IsZero() bool { return b.bytes == nil && b.size == 0 }
+
 // Put copies some data.
 func (s *Spool) Put(data []byte) Body {
 	if s.file == nil && s.inMemory >= spoolInMemory {

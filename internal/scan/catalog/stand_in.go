@@ -13,6 +13,7 @@ import (
 // Next is the catalog that the following scan would start from, had this one held some tables.
 func (c *Catalog) Next(held []*Table) *Catalog {
 	next := New(c.Server, nil, nil)
+	next.SameRules = c.SameRules
 	for _, t := range c.tables {
 		if t.EverRead() {
 			next.Entry(t.Name).Row = t.Row
@@ -49,6 +50,17 @@ type standIn struct {
 }
 
 func (s standIn) Server() source.Server { return s.base.Server }
+
+func (s standIn) Schemas(ctx context.Context) ([]string, error) {
+	schemas, err := s.Reader.Schemas(ctx)
+	if s.from != s.to && !s.keepFrom {
+		schemas = lists.Without(schemas, []string{s.from})
+	}
+	if s.to != "" {
+		schemas = lists.Unique(append(schemas, s.to))
+	}
+	return schemas, err
+}
 
 func (s standIn) Read(ctx context.Context, request source.Request) ([]source.Table, error) {
 	for _, selector := range request.Selectors {

@@ -60,6 +60,15 @@ type Table struct {
 
 	Membership Membership
 	Rules      []RuleUse
+	// schemaNamed is true if a selector of the table spells out its schema, whose absence is then an Error.
+	schemaNamed bool
+	// Awaited is true for a dropped table while its dataset's grace runs.
+	Awaited bool
+
+	Shard
+	// RenamedTo and RenamedFrom link the two names of a table that the engine knows as one.
+	RenamedTo, RenamedFrom *Table
+	shapes                 []shape
 }
 
 // Prior is what a dataset knew of a table before the source was read.
@@ -76,6 +85,8 @@ type RuleUse struct {
 	*models.Rule
 	// ByName is true if the dataset or the rule names the table, so that its absence is an Error.
 	ByName bool
+	// Lacking is true if a same schema rule finds the table in most schemas, but not in this one.
+	Lacking bool
 }
 
 // Listed reports whether the table was in the source's answer.
@@ -85,8 +96,11 @@ func (t *Table) Listed() bool { return t.State == Present || t.State == Unreadab
 func (t *Table) EverRead() bool { return t.Row.SnapshotID != 0 || t.Sampled }
 
 // Stays reports whether the table stays in its dataset. A dropped one that only a pattern matched does not.
-func (t *Table) Stays() bool {
-	return t.State != Dropped || t.Membership == ByName || slices.ContainsFunc(t.Rules, func(rule RuleUse) bool { return rule.ByName })
+func (t *Table) Stays() bool { return t.State != Dropped || t.Awaited || t.Named() }
+
+// Named reports whether the dataset or one of its rules names the table.
+func (t *Table) Named() bool {
+	return t.Membership == ByName || slices.ContainsFunc(t.Rules, func(rule RuleUse) bool { return rule.ByName })
 }
 
 // ReadError says why a table has no sample. It is nil if it has one.

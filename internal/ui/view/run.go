@@ -68,6 +68,8 @@ func ScanStarter(scan models.Scan) string {
 		return "scheduled"
 	case models.ByLive:
 		return "started live"
+	case models.ByGrace:
+		return "started at the end of a grace"
 	case models.ByAPI:
 		return "started through the API" + by
 	case models.ByCommandLine:
