@@ -58,7 +58,7 @@ func changesByColumn(baseline, sample *Schema, changes []Change) (left, right []
 	for _, change := range changes {
 		switch change.Kind {
 		case TableDelete:
-			for i := range left {
+			for i := 0; i < len(left) && change.Rename == nil; i++ {
 				put(left, i+1, baseline.deletion(i))
 			}
 		case ColumnDelete:

@@ -17,12 +17,11 @@ import (
 
 // findRenames asks the engine what has become of the tables that are gone, and reads those that it still has.
 func findRenames(ctx context.Context, reader source.Reader, c *catalog.Catalog, tables []*catalog.Table) error {
-	namer, can := reader.(source.Namer)
 	gone := lists.Keep(tables, func(t *catalog.Table) bool { return t.State == catalog.Dropped && t.Expected && t.Row.ObjectID != 0 })
-	if !can || len(gone) == 0 {
+	if len(gone) == 0 {
 		return nil
 	}
-	names, err := namer.NamesOf(ctx, lists.Map(gone, func(t *catalog.Table) int64 { return t.Row.ObjectID }))
+	names, err := source.NamesOf(ctx, reader, lists.Map(gone, func(t *catalog.Table) int64 { return t.Row.ObjectID }))
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/scan/catalog"
+	"schemawatch/internal/source"
 	"schemawatch/models"
 )
 
@@ -49,65 +50,90 @@ func (s *Scanner) ReplayIsQuick(ctx context.Context, dataset models.Dataset) (bo
 
 // Replay runs a rule, saved or not, over the versions that a dataset's tables have had lately.
 func (s *Scanner) Replay(ctx context.Context, dataset models.Dataset, rule checks.Rule) (Replay, error) {
-	q, replay := s.Store.Read(ctx), Replay{Since: s.replayStart()}
+	q := s.Store.Read(ctx)
+	r := &replayer{
+		Replay: Replay{Since: s.replayStart()}, now: s.Store.Now(), dataset: dataset, rule: &models.Rule{Spec: rule}, schemas: newSchemas(q, nil),
+		catalog: catalog.New(source.Server{DefaultSchema: dataset.Source.DefaultSchema}, nil, nil), tables: map[int64]*catalog.Table{},
+	}
 	rows, err := q.TablesEverIn(dataset)
 	if err != nil {
-		return replay, err
+		return r.Replay, err
 	}
-	coverage, names := catalog.CoverageOf(dataset), map[int64]string{}
+	coverage := catalog.CoverageOf(dataset)
 	for _, row := range rows {
-		if coverage.Covers(row, rule.Tables) {
-			names[row.ID] = row.Name
+		if name, err := checks.ParseStoredName(row.Name); err == nil && coverage.Covers(row, rule.Tables) {
+			t := r.catalog.Entry(name.TableName())
+			t.Row.ID, t.Rules, r.tables[row.ID] = row.ID, []catalog.RuleUse{{Rule: r.rule}}, t
 		}
 	}
-	versions, err := q.VersionsSince(slices.Sorted(maps.Keys(names)), replay.Since)
+	versions, err := q.VersionsSince(slices.Sorted(maps.Keys(r.tables)), r.Since)
 	if err != nil {
-		return replay, err
+		return r.Replay, err
 	}
-	history, err := factsOfVersions(q, rule, versions, replay.Since)
-	if err != nil {
-		return replay, err
+	slices.SortFunc(versions, func(a, b models.TableVersion) int { return cmp.Compare(a.ID, b.ID) })
+	r.Versions = len(versions)
+	switch rule.Kind {
+	case checks.ChangeRule:
+		err = r.replayChanges(versions)
+	case checks.SameRule:
+		err = r.replayPeers(versions)
+	default:
+		r.replayExpectation(versions)
 	}
-	replay.Versions = len(versions)
-	for i, version := range versions {
-		result, _ := decide(&rule, history[i])
-		switch result.Status {
-		case checks.Fail:
-			replay.Failed++
-		case checks.Warn:
-			replay.Warned++
-		default:
-			continue
-		}
-		replay.Hits = append(replay.Hits, ReplayHit{names[version.TableID], version, result})
-	}
-	slices.SortFunc(replay.Hits, func(a, b ReplayHit) int { return cmp.Compare(b.Version.ID, a.Version.ID) })
-	return replay, nil
+	slices.SortStableFunc(r.Hits, func(a, b ReplayHit) int { return cmp.Compare(b.Version.ID, a.Version.ID) })
+	return r.Replay, cmp.Or(err, r.err)
 }
 
-// factsOfVersions takes versions oldest first. A change rule needs only their
-// recorded changes, and an expected schema rule only their snapshots.
-func factsOfVersions(q models.Queries, rule checks.Rule, versions []models.TableVersion, since time.Time) (history []facts, err error) {
-	var changes map[int64][]checks.Change
-	var schemas map[int64]*checks.Schema
-	if rule.Kind == checks.ChangeRule {
-		changes, err = q.ChangesIn(lists.Keep(versions, func(v models.TableVersion) bool { return v.SeenAt.After(since) }))
-	} else {
-		schemas, err = q.Schemas(lists.Map(versions, func(v models.TableVersion) int64 { return v.SnapshotID })...)
+// replayer takes a dataset's tables through their versions, oldest first.
+type replayer struct {
+	Replay
+	*schemas
+	now     time.Time
+	dataset models.Dataset
+	rule    *models.Rule
+	catalog *catalog.Catalog
+	// tables are by id, each in the state that it had at the version being replayed.
+	tables map[int64]*catalog.Table
+}
+
+func (r *replayer) note(version models.TableVersion, result checks.Result) {
+	switch result.Status {
+	case checks.Fail:
+		r.Failed++
+	case checks.Warn:
+		r.Warned++
+	default:
+		return
 	}
-	wasDropped := map[int64]bool{}
+	r.Hits = append(r.Hits, ReplayHit{r.tables[version.TableID].Label, version, result})
+}
+
+// byScan splits versions by the scan that saw them. Those from before the replay's start count as one scan's.
+func (r *replayer) byScan(versions []models.TableVersion) (scans [][]models.TableVersion) {
+	index := map[int64]int{}
 	for _, v := range versions {
-		f := facts{state: catalog.Present, sample: schemas[v.SnapshotID], baseline: hasBaseline, changes: changes[v.ID]}
-		if v.SnapshotID == 0 {
-			f.state = catalog.Dropped
+		id := v.ScanID
+		if !v.SeenAt.After(r.Since) {
+			id = 0
 		}
-		if wasDropped[v.TableID] {
-			// A table that returns is compared with its baseline, and is no new table to a rule.
-			f.baseline = dropReported
-			f.changes = lists.Keep(f.changes, func(c checks.Change) bool { return c.Kind != checks.TableAdd })
+		if _, found := index[id]; !found {
+			index[id], scans = len(scans), append(scans, nil)
 		}
-		wasDropped[v.TableID] = f.state == catalog.Dropped
-		history = append(history, f)
+		scans[index[id]] = append(scans[index[id]], v)
 	}
-	return history, err
+	return scans
+}
+
+func (r *replayer) loadAll(versions []models.TableVersion) {
+	r.loadSnapshots(lists.Map(versions, func(v models.TableVersion) int64 { return v.SnapshotID })...)
+}
+
+func (r *replayer) replayExpectation(versions []models.TableVersion) {
+	r.loadAll(versions)
+	for _, v := range versions {
+		if v.SnapshotID != 0 {
+			result, _ := decide(&r.rule.Spec, facts{state: catalog.Present, sample: r.snapshot(v.SnapshotID)})
+			r.note(v, result)
+		}
+	}
 }

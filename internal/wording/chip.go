@@ -28,6 +28,9 @@ func ChipOf(c checks.Change) Chip {
 	default:
 		chip.Detail = strings.TrimSuffix(label, " changed") + " " + shortArrow(c.Before, c.After)
 	}
+	if c.Rename != nil && c.Column == "" {
+		chip.Detail = "table renamed"
+	}
 	// A nested type is too long for a chip, so name the inner field.
 	if len(c.Fields) > 0 {
 		chip.Detail = c.Fields[0].Path + " " + shortArrow(c.Fields[0].Before, c.Fields[0].After)
