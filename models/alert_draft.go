@@ -16,6 +16,8 @@ type AlertDraft struct {
 type AlertItem struct {
 	Event      spec.Event    `json:"event"`
 	FirstLevel checks.Status `json:"first_level"`
+	// FromGroupID is the group that the incident was in when alerts last told of it, or 0.
+	FromGroupID int64 `json:"from_group_id,omitempty"`
 }
 
 // AlertDraftIDs lists a dataset's drafts, oldest first.

@@ -18,6 +18,14 @@ type AuditEntry struct {
 // AddAuditEntry adds an entry, in the transaction that makes the change.
 func (tx Tx) AddAuditEntry(entry AuditEntry) error { return tx.db.Create(&entry).Error }
 
+// AddAuditEntries is AddAuditEntry for many.
+func (tx Tx) AddAuditEntries(entries []AuditEntry) error {
+	return bulkWrite[AuditEntry]{
+		table: "audit_entries", columns: "at, actor, action, subject, detail",
+		values: func(e *AuditEntry) []any { return []any{e.At, e.Actor, e.Action, e.Subject, e.Detail} },
+	}.run(tx, entries)
+}
+
 // AuditFilter narrows the audit log. Zero fields do not.
 type AuditFilter struct {
 	Search string

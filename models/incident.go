@@ -43,6 +43,8 @@ type Incident struct {
 	Rule    Rule
 	TableID int64
 	Table   Table
+	// GroupID changes with each revision. It is 0 for an incident from before there were groups.
+	GroupID int64
 
 	// Level can rise from FirstLevel, and never falls.
 	Level      checks.Status
@@ -55,6 +57,8 @@ type Incident struct {
 	AfterID        int64
 	// Detail is the latest revision's result, but with the whole difference as its changes.
 	Detail checks.Result `gorm:"serializer:json;not null"`
+	// Breaking is true if one of those changes is.
+	Breaking bool
 	// Cause is the latest step at a change incident's level. Later changes may have undone it.
 	Cause     *IncidentRevision `gorm:"-"`
 	OpenedAt  time.Time
@@ -72,6 +76,8 @@ type Incident struct {
 	// while a later revision, or the closing, waits to be told.
 	AnnouncedRevision int
 	AlertDue          bool
+	// AnnouncedGroupID is the group that it was in at that revision.
+	AnnouncedGroupID int64
 }
 
 // Open reports whether the incident is still open.
@@ -150,7 +156,7 @@ func scanIncidents(query *gorm.DB) ([]Incident, error) {
 		return []any{
 			&i.ID, &i.DatasetID, &i.Kind, &i.RuleID, &i.TableID, &i.Level, &i.FirstLevel, &i.Revision, &i.BeforeID, &i.BeforeObjectID, &i.AfterID,
 			asJSON{&i.Detail}, &i.OpenedAt, &i.RevisedAt, &i.AcknowledgedBy, &i.AcknowledgedAt, &i.ClosedAt, &i.ClosedBy, &i.CloseReason, &i.Note,
-			&i.AnnouncedRevision, &i.AlertDue, &i.AcknowledgedNote,
+			&i.AnnouncedRevision, &i.AlertDue, &i.AcknowledgedNote, &i.GroupID, &i.AnnouncedGroupID, &i.Breaking,
 		}
 	})
 }
@@ -234,14 +240,14 @@ var writeIncidents = bulkWrite[*Incident]{
 	table: "incidents",
 	columns: "id, dataset_id, kind, rule_id, table_id, level, first_level, revision, before_id, before_object_id, after_id, " +
 		"detail, opened_at, revised_at, acknowledged_by, acknowledged_at, closed_at, closed_by, close_reason, note, " +
-		"announced_revision, alert_due, acknowledged_note",
+		"announced_revision, alert_due, acknowledged_note, group_id, announced_group_id, breaking",
 	key: "id",
 	values: func(row **Incident) []any {
 		i := *row
 		return []any{
 			i.ID, i.DatasetID, i.Kind, i.RuleID, i.TableID, i.Level, i.FirstLevel, i.Revision, i.BeforeID, i.BeforeObjectID, i.AfterID,
 			asJSON{&i.Detail}, i.OpenedAt, i.RevisedAt, i.AcknowledgedBy, i.AcknowledgedAt, i.ClosedAt, i.ClosedBy, i.CloseReason, i.Note,
-			i.AnnouncedRevision, i.AlertDue, i.AcknowledgedNote,
+			i.AnnouncedRevision, i.AlertDue, i.AcknowledgedNote, i.GroupID, i.AnnouncedGroupID, i.Breaking,
 		}
 	},
 }
@@ -257,12 +263,14 @@ func (tx Tx) AddIncidentRevisions(revisions []IncidentRevision) error {
 	}.run(tx, revisions)
 }
 
+const markAnnounced = "UPDATE incidents SET announced_revision = revision, announced_group_id = group_id, alert_due = FALSE"
+
 // MarkAnnounced notes that all of a dataset's due alerts are on their way.
 func (tx Tx) MarkAnnounced(datasetID int64) error {
-	return tx.db.Exec("UPDATE incidents SET announced_revision = revision, alert_due = FALSE WHERE dataset_id = ? AND alert_due", datasetID).Error
+	return tx.db.Exec(markAnnounced+" WHERE dataset_id = ? AND alert_due", datasetID).Error
 }
 
 // MarkIncidentsAnnounced is MarkAnnounced for a few thousand incidents.
 func (tx Tx) MarkIncidentsAnnounced(ids []int64) error {
-	return tx.db.Exec("UPDATE incidents SET announced_revision = revision, alert_due = FALSE WHERE id IN ?", ids).Error
+	return tx.db.Exec(markAnnounced+" WHERE id IN ?", ids).Error
 }

@@ -34,6 +34,11 @@ type IncidentFilter struct {
 	DatasetID int64
 	RuleID    int64
 	TableID   int64
+	GroupID   int64
+	// Grouped keeps those in a group that others joined too, and AfterGroupID those that left that group for later ones.
+	Grouped      bool
+	AfterGroupID int64
+	BreakingOnly bool
 	// Owner is the dataset's. Tag is the dataset's or the rule's.
 	Owner string
 	Tag   string
@@ -42,7 +47,7 @@ type IncidentFilter struct {
 }
 
 // Incidents lists incidents with their datasets, rules and tables: open ones
-// first, of those the worst first, then the newest.
+// first, of those the worst first, then the breaking, then the newest.
 func (q Queries) Incidents(filter IncidentFilter, page Page) (Paged[Incident], error) {
 	list, err := q.incidentPage(filter, page)
 	if err != nil {
@@ -51,21 +56,39 @@ func (q Queries) Incidents(filter IncidentFilter, page Page) (Paged[Incident], e
 	return list, q.loadCauses(list.Items)
 }
 
-func (q Queries) incidentPage(filter IncidentFilter, page Page) (Paged[Incident], error) {
+const laterGroups = `WITH RECURSIVE later (id) AS (SELECT id FROM incident_groups WHERE parent_id = ? AND parent_id <> 0
+	UNION ALL SELECT g.id FROM later JOIN incident_groups g ON g.parent_id = later.id AND g.parent_id <> 0) SELECT id FROM later`
+
+// filteredIncidents applies all of a filter but its state.
+func (q Queries) filteredIncidents(filter IncidentFilter) (*gorm.DB, error) {
 	query := q.db.Model(&Incident{}).Where(&Incident{
 		Kind: filter.Kind, Level: filter.Level, DatasetID: filter.DatasetID, RuleID: filter.RuleID, TableID: filter.TableID,
+		GroupID: filter.GroupID, Breaking: filter.BreakingOnly,
 	})
+	if filter.Grouped {
+		query = query.Where("+group_id IN (SELECT id FROM incident_groups WHERE size > 1)")
+	}
+	if filter.AfterGroupID != 0 {
+		query = query.Where("group_id IN ("+laterGroups+")", filter.AfterGroupID)
+	}
 	if filter.Owner != "" {
 		query = query.Where("dataset_id IN (SELECT id FROM datasets WHERE owner = ?)", filter.Owner)
 	}
 	if filter.Tag != "" {
 		tagged, err := q.tagged(filter.Tag)
 		if err != nil {
-			return Paged[Incident]{}, err
+			return nil, err
 		}
 		query = query.Where(tagged)
 	}
-	query = q.ofTablesNamed(query, filter.Search)
+	return q.ofTablesNamed(query, filter.Search), nil
+}
+
+func (q Queries) incidentPage(filter IncidentFilter, page Page) (Paged[Incident], error) {
+	query, err := q.filteredIncidents(filter)
+	if err != nil {
+		return Paged[Incident]{}, err
+	}
 	if condition, ok := stateConditions[filter.State]; ok {
 		return paged[Incident](withSubjects(query).Where(condition), filter.State.order(), page)
 	}
@@ -76,7 +99,8 @@ func (q Queries) incidentPage(filter IncidentFilter, page Page) (Paged[Incident]
 	first := func(state IncidentState) *gorm.DB {
 		return query.Session(&gorm.Session{}).Where(stateConditions[state]).Order(state.order()).Limit(page.Offset() + page.Size)
 	}
-	const openFirst = "CASE WHEN closed_at IS NULL THEN " + worstFirst + " ELSE 3 END, COALESCE(closed_at, revised_at) DESC, id DESC"
+	const openFirst = "CASE WHEN closed_at IS NULL THEN " + worstFirst + " ELSE 3 END, (closed_at IS NULL AND breaking) DESC, " +
+		"COALESCE(closed_at, revised_at) DESC, id DESC"
 	return list.filled(withSubjects(q.union("incidents", first(OpenState), first(ClosedState))), openFirst, page)
 }
 
@@ -85,7 +109,7 @@ func (s IncidentState) order() string {
 	if s == ClosedState {
 		return "closed_at DESC, id DESC"
 	}
-	return worstFirst + ", revised_at DESC, id DESC"
+	return worstFirst + ", breaking DESC, revised_at DESC, id DESC"
 }
 
 // OpenIncidentsOn gives just the table and level of a dataset's open incidents on some tables, or on its whole source.

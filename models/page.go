@@ -29,6 +29,9 @@ type Paged[T any] struct {
 // Offset is the number of items before the page.
 func (p Page) Offset() int { return (max(p.Number, 1) - 1) * p.Size }
 
+// roughEnd is where a rough count stops.
+func (p Page) roughEnd() int { return ((p.Offset()+p.Size)/roughStep + 1) * roughStep }
+
 // PageOf cuts a page out of a list that is already in memory.
 func PageOf[T any](items []T, page Page) Paged[T] {
 	start := min(page.Offset(), len(items))
@@ -62,7 +65,7 @@ func counted[T any](query *gorm.DB, page Page) (list Paged[T], err error) {
 		err = rows.Select("COUNT(*)").Scan(&list.Total).Error
 		return list, err
 	}
-	enough := ((page.Offset()+page.Size)/roughStep + 1) * roughStep
+	enough := page.roughEnd()
 	err = query.Session(&gorm.Session{NewDB: true}).Raw("SELECT COUNT(*) FROM (?) AS found", rows.Select("1").Limit(enough+1)).Scan(&list.Total).Error
 	return Paged[T]{Total: min(list.Total, enough), More: list.Total > enough}, err
 }

@@ -41,6 +41,8 @@ func (s *Store) CleanUp(ctx context.Context, cutoffs Cutoffs) (removed int64, er
 		{"DELETE FROM deliveries WHERE state <> ? AND queued_at < ?", []any{DeliveryPending, cutoffs.Scans}},
 		{"DELETE FROM audit_entries WHERE at < ?", []any{cutoffs.History}},
 		{"DELETE FROM incidents WHERE closed_at < ? AND NOT alert_due", []any{cutoffs.History}},
+		{`DELETE FROM incident_groups WHERE formed_at < ? AND NOT EXISTS (SELECT 1 FROM incidents WHERE group_id = incident_groups.id)
+			AND id NOT IN (SELECT announced_group_id FROM incidents WHERE alert_due)`, []any{cutoffs.History}},
 		{"DELETE FROM table_versions WHERE EXISTS (" + replacedBy + ")", []any{cutoffs.History}},
 		{`DELETE FROM scans WHERE id IN (SELECT id FROM scans WHERE started_at < ?
 			EXCEPT SELECT last_scan_id FROM datasets

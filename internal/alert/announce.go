@@ -23,6 +23,7 @@ import (
 const (
 	incidentPath  = "/incidents/%d"
 	incidentsPath = "/incidents?dataset=%d&state=all"
+	groupPath     = "/incidents/groups/%d"
 	scanPath      = "/scans/%d"
 )
 
@@ -103,7 +104,9 @@ func gatherNews(tx txn.Tx, ids []int64) (items []models.AlertItem, err error) {
 	for _, incident := range incidents {
 		// An incident that opened and closed while muted is never announced.
 		if incident.Open() || incident.AnnouncedRevision > 0 {
-			items = append(items, models.AlertItem{Event: eventOf(incident, steps[incident.ID], baseURL), FirstLevel: incident.FirstLevel})
+			items = append(items, models.AlertItem{
+				Event: eventOf(incident, steps[incident.ID], baseURL), FirstLevel: incident.FirstLevel, FromGroupID: incident.AnnouncedGroupID,
+			})
 		}
 	}
 	return items, err
@@ -125,12 +128,28 @@ func queueMessages(tx txn.Tx, dataset models.Dataset, scanID int64, channels []m
 	if scanID != 0 {
 		envelope.Link = link(baseURL, scanPath, scanID)
 	}
-	for _, channel := range channels {
-		if err := queueDelivery(tx, channel, messageFor(channel, envelope, items)); err != nil {
+	if envelope.Groups, err = groupsOf(tx, items, baseURL); err != nil {
+		return err
+	}
+	for _, to := range channels {
+		queue := queueMessage
+		if channel.Pages(to.Kind) {
+			queue = queuePages
+		}
+		if err := queue(tx, to, envelope, items); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func groupsOf(tx txn.Tx, items []models.AlertItem, baseURL string) (map[int64]spec.AlertGroup, error) {
+	summaries, err := tx.GroupSummaries(lists.Map(items, func(item models.AlertItem) int64 { return item.Event.GroupID }))
+	groups := make(map[int64]spec.AlertGroup, len(summaries))
+	for id, summary := range summaries {
+		groups[id] = spec.AlertGroup{Open: summary.Open, Stragglers: summary.Stragglers, Link: link(baseURL, groupPath, id)}
+	}
+	return groups, err
 }
 
 func link(baseURL, path string, id int64) string {
@@ -140,23 +159,38 @@ func link(baseURL, path string, id int64) string {
 	return baseURL + fmt.Sprintf(path, id)
 }
 
-func messageFor(channel models.Channel, message spec.Alert, items []models.AlertItem) spec.Alert {
-	message.ID, message.Events = newMessageID(), make([]spec.Event, 0, len(items))
+// eventsFor keeps the events at a channel's levels. A channel that heard of a Warn also hears how it went on.
+func eventsFor(to models.Channel, items []models.AlertItem) []spec.Event {
+	events := make([]spec.Event, 0, len(items))
 	for _, item := range items {
-		// A channel that heard of a Warn also hears how it went on.
-		if slices.Contains(channel.Levels, item.Event.Level) || slices.Contains(channel.Levels, item.FirstLevel) {
-			message.Events = append(message.Events, item.Event)
+		if slices.Contains(to.Levels, item.Event.Level) || slices.Contains(to.Levels, item.FirstLevel) {
+			events = append(events, item.Event)
 		}
 	}
-	if len(message.Events) == 1 {
-		message.Link = message.Events[0].Link
+	return events
+}
+
+// messageOf puts some of the news into its envelope, with a link to the narrowest page that shows it all.
+func messageOf(envelope spec.Alert, events []spec.Event) spec.Alert {
+	message, groupIDs := envelope, lists.Unique(lists.Map(events, func(e spec.Event) int64 { return e.GroupID }))
+	message.ID, message.Events, message.Groups = newMessageID(), events, map[int64]spec.AlertGroup{}
+	for _, id := range groupIDs {
+		if group, found := envelope.Groups[id]; found {
+			message.Groups[id] = group
+		}
+	}
+	switch {
+	case len(events) == 1:
+		message.Link = events[0].Link
+	case len(groupIDs) == 1:
+		message.Link = cmp.Or(message.Groups[groupIDs[0]].Link, message.Link)
 	}
 	return message
 }
 
 func eventOf(incident models.Incident, latestStep checks.Result, baseURL string) spec.Event {
 	event := spec.Event{
-		Type: spec.Opened, IncidentID: incident.ID, Revision: incident.Revision, Kind: string(incident.Kind),
+		Type: spec.Opened, IncidentID: incident.ID, Revision: incident.Revision, GroupID: incident.GroupID, Kind: string(incident.Kind),
 		Level: incident.Level, Table: incident.Table.Name, Link: link(baseURL, incidentPath, incident.ID),
 		Changes: incident.Detail.Changes, Violations: incident.Detail.Violations,
 	}
@@ -194,13 +228,21 @@ func newMessage(q models.Queries, now time.Time) (message spec.Alert, baseURL st
 
 func newMessageID() string { return "msg_" + rand.Text() }
 
-func queueDelivery(tx txn.Tx, to models.Channel, message spec.Alert) error {
-	if len(message.Events) == 0 {
+func queueMessage(tx txn.Tx, to models.Channel, envelope spec.Alert, items []models.AlertItem) error {
+	events := eventsFor(to, items)
+	if len(events) == 0 {
 		return nil
 	}
-	for _, part := range channel.Split(to.Kind, message) {
+	return queueDeliveries(tx, to, channel.Split(to.Kind, messageOf(envelope, events)))
+}
+
+func queueDeliveries(tx txn.Tx, to models.Channel, messages []spec.Alert) error {
+	if len(messages) == 0 {
+		return nil
+	}
+	for _, message := range messages {
 		delivery := models.Delivery{ChannelID: to.ID, State: models.DeliveryPending, QueuedAt: tx.Now, NextAttemptAt: tx.Now}
-		setMessage(&delivery, part)
+		setMessage(&delivery, message)
 		if err := tx.AddDelivery(&delivery); err != nil {
 			return err
 		}

@@ -66,8 +66,9 @@ func (h holds) canSplit(d models.Delivery) bool {
 }
 
 // split moves the events that must wait into a delivery of their own, so that news of other incidents can go.
+// A page stays whole, or the part that went ahead could resolve it before the rest triggered it.
 func (h holds) split(tx txn.Tx, id int64) (first, rest models.Delivery, err error) {
-	if first, err = tx.Delivery(id); err != nil || first.State != models.DeliveryPending {
+	if first, err = tx.Delivery(id); err != nil || first.State != models.DeliveryPending || first.Message.Page != nil {
 		return first, rest, err
 	}
 	addresses := owed(first)

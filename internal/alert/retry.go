@@ -1,8 +1,10 @@
 package alert
 
 import (
+	"cmp"
 	"context"
 
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/spec"
 	"schemawatch/internal/txn"
@@ -15,7 +17,7 @@ func (s *Outbox) Retry(ctx context.Context, actor string, id int64) error {
 		if delivery.State == models.DeliveryPending {
 			err = refuseIfWaiting(tx, *delivery)
 		} else {
-			delivery.Message.Events, err = withoutStaleEvents(tx, delivery.Message.Events)
+			delivery.Message.Events, err = withoutStaleEvents(tx, *delivery)
 		}
 		if err != nil {
 			return err
@@ -74,21 +76,26 @@ func (s *Outbox) edit(
 
 // withoutStaleEvents leaves out the openings and revisions of incidents that have closed
 // since. Sent after the closing, they would page someone for good.
-func withoutStaleEvents(tx txn.Tx, events []spec.Event) (news []spec.Event, err error) {
-	for _, event := range events {
-		incident, err := tx.Incident(event.IncidentID)
-		if err != nil && !problem.Is(err, problem.Missing) {
-			return nil, err
-		}
-		if event.Type == spec.Closed || err == nil && incident.Open() {
-			news = append(news, event)
+func withoutStaleEvents(tx txn.Tx, d models.Delivery) ([]spec.Event, error) {
+	if page := d.Message.Page; page != nil && !page.Resolve {
+		inUse, err := tx.PagesInUse(d.ChannelID, []string{page.Key})
+		if err != nil || len(inUse) == 0 {
+			return nil, cmp.Or(err, error(errClosedSince))
 		}
 	}
+	ids, err := tx.OpenAmong(d.IncidentIDs)
+	if err != nil {
+		return nil, err
+	}
+	open := lists.Set(ids)
+	news := lists.Keep(d.Message.Events, func(e spec.Event) bool { return e.Type == spec.Closed || open[e.IncidentID] })
 	if len(news) == 0 {
-		return nil, problem.New(problem.Stale, "The incidents in that alert have closed since, so it is not sent again.")
+		return nil, errClosedSince
 	}
 	return news, nil
 }
+
+var errClosedSince = problem.New(problem.Stale, "The incidents in that alert have closed since, so it is not sent again.")
 
 // RetryNow ends the back-off of a channel's pending alerts.
 func RetryNow(tx txn.Tx, channelID int64) error {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"schemawatch/checks"
+	"schemawatch/internal/alike"
 	"schemawatch/internal/spec"
 	"schemawatch/models"
 )
@@ -68,7 +69,7 @@ func (t *Tracker) revise(incident *models.Incident, step checks.Result, whole []
 	incident.AfterID, incident.RevisedAt, incident.AlertDue = afterID, t.scan.StartedAt, true
 	incident.AcknowledgedBy, incident.AcknowledgedAt, incident.AcknowledgedNote = "", nil, ""
 	incident.Detail = step
-	incident.Detail.Changes = whole
+	incident.Detail.Changes, incident.Breaking = whole, alike.Breaking(whole)
 	if incident.Kind == models.ChangeIncident && step.Status == incident.Level {
 		incident.Cause = &models.IncidentRevision{Revision: incident.Revision, Detail: step}
 	}
@@ -99,8 +100,14 @@ func (t *Tracker) Finish() {
 	}
 }
 
-// Save stores the incidents that changed, with their new steps.
+// Save stores the incidents that changed, with their new steps and groups.
 func (t *Tracker) Save(tx models.Tx) error {
+	if err := t.nameTables(tx); err != nil {
+		return err
+	}
+	if err := t.regroup(tx); err != nil {
+		return err
+	}
 	if err := tx.SaveIncidents(t.changed...); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"schemawatch/internal/alert"
+	"schemawatch/internal/incident"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/scan/catalog"
 	"schemawatch/internal/spec/schedule"
@@ -191,6 +192,9 @@ func (r *recording) saveScope(tx models.Tx) error {
 // closeScan makes a scan its dataset's last, and tells of all that it found.
 func closeScan(tx txn.Tx, dataset *models.Dataset, scan models.Scan, runID int64) error {
 	dataset.LastScanID, dataset.OpenScanID = scan.ID, 0
+	if err := incident.FindStragglers(tx.Tx, dataset.SourceID, scan.ID); err != nil {
+		return err
+	}
 	if err := alert.Announce(tx, *dataset, scan.ID); err != nil {
 		return err
 	}

@@ -24,6 +24,32 @@ type Alert struct {
 	Link string `json:"link,omitempty"`
 	// Events are ordered worst first.
 	Events []Event `json:"events"`
+	// Groups has, by id, the events' groups that more than one incident joined.
+	Groups map[int64]AlertGroup `json:"groups,omitempty"`
+	// Page is set for a paging channel, to which the whole message is one alert.
+	Page *Page `json:"page,omitempty"`
+}
+
+// AlertGroup is what a message says of a group beside its events.
+type AlertGroup struct {
+	// Open counts the group's incidents that were open when the message was made.
+	Open       int        `json:"open"`
+	Stragglers Stragglers `json:"stragglers,omitzero"`
+	Link       string     `json:"link,omitempty"`
+}
+
+// Stragglers are the tables that did not change when most tables of their name did.
+type Stragglers struct {
+	Count int `json:"count"`
+	// Tables names the first few.
+	Tables []string `json:"tables"`
+}
+
+// Page is one alert of a paging channel, which stays open until it is resolved.
+type Page struct {
+	// Key is unique within the installation. A lone incident's is its id.
+	Key     string `json:"key"`
+	Resolve bool   `json:"resolve,omitempty"`
 }
 
 // AlertDataset says whose incidents an alert is about.
@@ -51,6 +77,8 @@ type Event struct {
 	Type       EventType `json:"type"`
 	IncidentID int64     `json:"incident_id"`
 	Revision   int       `json:"revision"`
+	// GroupID is 0 for an incident from before there were groups.
+	GroupID int64 `json:"group_id,omitempty"`
 	// Kind is change, expectation or read_error.
 	Kind string `json:"kind"`
 	// Level is the incident's: Warn, Fail or Error.

@@ -2,6 +2,7 @@ package channel
 
 import (
 	"cmp"
+	"slices"
 	"sort"
 	"strings"
 
@@ -49,18 +50,18 @@ func (l layout) fit(message spec.Alert) []byte {
 }
 
 func (l layout) digest(message spec.Alert) digest {
-	events := worstFirst(message.Events)
-	whole := l.wholeDigest(message, events)
+	bundles := Bundles(message.Events)
+	whole := l.wholeDigest(message, bundles)
 	fits := func(entries, details int) bool {
-		return len(l.render(whole.cut(events, entries, details))) <= l.maxBytes
+		return len(l.render(whole.cut(bundles, entries, details))) <= l.maxBytes
 	}
 	// Each entry takes more than 16 bytes. That bound avoids rendering all of a message of 10,000 tables.
-	entries := largest(min(len(events), l.maxBytes/16), func(n int) bool { return fits(n, fewDetails) })
-	entries = max(entries, min(len(events), 1))
+	entries := largest(min(len(bundles), l.maxBytes/16), func(n int) bool { return fits(n, fewDetails) })
+	entries = max(entries, min(len(bundles), 1))
 	if !fits(entries, 0) {
 		entries = 0
 	}
-	return whole.cut(events, entries, largest(manyDetails, func(n int) bool { return fits(entries, n) }))
+	return whole.cut(bundles, entries, largest(manyDetails, func(n int) bool { return fits(entries, n) }))
 }
 
 // largest returns the greatest n up to limit that fits, or zero.
@@ -71,27 +72,27 @@ func largest(limit int, fits func(n int) bool) int {
 	return sort.Search(limit, func(n int) bool { return !fits(n + 1) })
 }
 
-func (l layout) wholeDigest(message spec.Alert, events []spec.Event) digest {
+func (l layout) wholeDigest(message spec.Alert, bundles []Bundle) digest {
 	d := digest{Title: l.line(title(message)), Link: webLink(message.Link)}
-	if message.Test || len(events) == 0 {
+	if message.Test || len(bundles) == 0 {
 		d.Origin, d.tone = "This channel works. Alerts sent to it will arrive here.", testTone
 		return d
 	}
-	d.Origin, d.tone = l.line(origin(message.Dataset)), toneOf(events[0])
-	if len(events) == 1 {
-		d.Link = cmp.Or(webLink(events[0].Link), d.Link)
+	d.Origin, d.tone = l.line(origin(message.Dataset)), toneOf(bundles[0][0])
+	if len(bundles) == 1 {
+		d.Link = cmp.Or(webLink(bundles[0].link(message)), d.Link)
 	}
-	for _, event := range events {
-		lines := details(event)
+	for _, bundle := range bundles {
+		lines := bundle.details(message)
 		for i := range lists.First(lines, manyDetails) {
 			lines[i] = l.line(lines[i])
 		}
-		d.Entries = append(d.Entries, entry{l.line(heading(message.Dataset, event)), lines, webLink(event.Link), toneOf(event)})
+		d.Entries = append(d.Entries, entry{l.line(bundle.heading(message)), lines, webLink(bundle.link(message)), toneOf(bundle[0])})
 	}
 	return d
 }
 
-func (d digest) cut(events []spec.Event, entries, details int) digest {
+func (d digest) cut(bundles []Bundle, entries, details int) digest {
 	all := d.Entries
 	d.Entries = nil
 	for _, e := range lists.First(all, entries) {
@@ -103,9 +104,9 @@ func (d digest) cut(events []spec.Event, entries, details int) digest {
 	if len(d.Entries) == len(all) {
 		return d
 	}
-	rest := events[entries:]
+	rest := slices.Concat(bundles[entries:]...)
 	tables := countTables(rest)
-	if countTables(events[:entries])+len(rest) == countTables(events) {
+	if countTables(bundles[:entries]...)+len(rest) == countTables(bundles...) {
 		d.More = "… and " + plain.Count(tables, "more table", "more tables")
 	} else {
 		d.More = "… and " + plain.Count(len(rest), "more incident", "more incidents") + " in " + plain.Count(tables, "table", "tables")

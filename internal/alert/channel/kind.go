@@ -30,7 +30,7 @@ type Kind struct {
 	check func(settings.Values) problem.List
 	send  func(context.Context, attempt) *SendError
 	pace  pace
-	// maxEvents is set for a service that takes a request for each event.
+	// maxEvents is set for a paging service, which takes a request for each event of a message that is no spec.Page.
 	maxEvents int
 }
 
@@ -81,6 +81,12 @@ func Validate(channel Config) error {
 		}
 	}
 	return errs.OrNil()
+}
+
+// Pages reports whether a service keeps an alert open, and someone awake, until it is resolved.
+func Pages(id spec.ChannelKind) bool {
+	kind, _ := Find(id)
+	return kind.maxEvents > 0
 }
 
 // Split returns the deliveries to queue for a message, in order. That is the

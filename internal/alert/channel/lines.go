@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"schemawatch/checks"
+	"schemawatch/internal/alike"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/spec"
@@ -30,9 +31,18 @@ func urgency(event spec.Event) int {
 	return event.Level.Rank()
 }
 
+func breaking(event spec.Event) int {
+	if alike.Breaking(event.Changes) {
+		return 1
+	}
+	return 0
+}
+
 // worstFirst orders events so that a cut drops the least urgent.
 func worstFirst(events []spec.Event) []spec.Event {
-	sorted := slices.SortedStableFunc(slices.Values(events), func(a, b spec.Event) int { return cmp.Compare(urgency(b), urgency(a)) })
+	sorted := slices.SortedStableFunc(slices.Values(events), func(a, b spec.Event) int {
+		return cmp.Or(cmp.Compare(urgency(b), urgency(a)), cmp.Compare(breaking(b), breaking(a)))
+	})
 	// An Error of the whole scan says that the rest is not all, so it follows the worst and outlasts the cut.
 	if i := slices.IndexFunc(sorted, func(e spec.Event) bool { return e.Table == "" && e.Type != spec.Closed }); i > 1 {
 		whole := sorted[i]
@@ -53,9 +63,9 @@ func title(message spec.Alert) string {
 		return product + ": Test message"
 	}
 	worst := worstFirst(message.Events)[0]
-	alike := lists.Keep(message.Events, func(e spec.Event) bool { return urgency(e) == urgency(worst) })
+	asBad := lists.Keep(message.Events, func(e spec.Event) bool { return urgency(e) == urgency(worst) })
 	where := subject(message.Dataset, worst)
-	if tables := countTables(alike); tables > 1 {
+	if tables := countTables(asBad); tables > 1 {
 		where = plain.Count(tables, "table", "tables")
 	}
 	joint := "in"
@@ -65,10 +75,12 @@ func title(message spec.Alert) string {
 	return fmt.Sprintf("%s: %s %s %s (%s)", product, toneOf(worst).word, joint, where, name(message.Dataset.Name))
 }
 
-func countTables(events []spec.Event) int {
+func countTables(bundles ...Bundle) int {
 	tables := map[string]bool{}
-	for _, event := range events {
-		tables[event.Table] = true
+	for _, events := range bundles {
+		for _, event := range events {
+			tables[event.Table] = true
+		}
 	}
 	return len(tables)
 }

@@ -33,7 +33,7 @@ const (
 func pagerDutyKind() Kind {
 	return Kind{
 		ID: PagerDuty, Label: "PagerDuty",
-		Help: `Add an "Events API v2" integration to a service and paste its key. Each incident triggers one alert, and resolves it when it closes.`,
+		Help: `Add an "Events API v2" integration to a service and paste its key. One change triggers one alert, however many tables it hits. Closing its incidents resolves it.`,
 		Fields: []settings.Field{
 			{Key: routingKeyKey, Label: "Integration key", Secret: true, Required: true},
 			{Key: URLKey, Label: "Events URL", Help: "For an EU account, change the host to events.eu.pagerduty.com.", Default: pagerDutyURL, Advanced: true},
@@ -108,6 +108,14 @@ func pagerDutyEvents(message spec.Alert) []pagerDutyEvent {
 		payload := &pagerDutyPayload{Summary: title(message), Source: product, Severity: "info"}
 		return []pagerDutyEvent{{Action: "trigger", DedupKey: key, Payload: payload}, {Action: "resolve", DedupKey: key}}
 	}
+	if page := message.Page; page != nil {
+		sent := pagerDutyEvent{Action: "resolve"}
+		if !page.Resolve {
+			sent = pagerDutyTrigger(message, message.Events...)
+		}
+		sent.DedupKey = prefix + "-" + page.Key
+		return []pagerDutyEvent{sent}
+	}
 	var events []pagerDutyEvent
 	for _, event := range message.Events {
 		sent := pagerDutyEvent{Action: "resolve"}
@@ -120,12 +128,20 @@ func pagerDutyEvents(message spec.Alert) []pagerDutyEvent {
 	return events
 }
 
-func pagerDutyTrigger(message spec.Alert, event spec.Event) pagerDutyEvent {
-	message.Events = []spec.Event{event}
+func pagerDutyTrigger(message spec.Alert, events ...spec.Event) pagerDutyEvent {
+	message.Events = events
 	text := layout{maxBytes: pagerDutyDetailBytes, render: digest.text}
 	d := text.digest(message)
-	only := d.Entries[0]
-	summary := strings.TrimSuffix(d.Title+": "+strings.Join(only.Details, "; "), ": ")
+	bundles := Bundles(events)
+	event, details := bundles[0][0], pagerDutyDetails{d.Origin, d.Entries[0].Heading, d.Entries[0].Details}
+	summary := strings.TrimSuffix(d.Title+": "+strings.Join(details.Details, "; "), ": ")
+	if len(bundles) > 1 {
+		details.Incident, details.Details = plain.Count(len(events), "incident", "incidents"), d.body()[1:]
+		summary = fmt.Sprintf("%s: %s more findings in %s", d.Title, plain.Number(len(bundles)), plain.Count(countTables(events), "table", "tables"))
+	}
+	if len(events) > 1 {
+		event.Table = ""
+	}
 	trigger := pagerDutyEvent{Action: "trigger", Payload: &pagerDutyPayload{
 		Summary:   plain.Cut(summary, pagerDutySummaryBytes),
 		Source:    text.line(cmp.Or(name(message.Dataset.Source), product)),
@@ -134,7 +150,7 @@ func pagerDutyTrigger(message spec.Alert, event spec.Event) pagerDutyEvent {
 		Component: text.line(name(event.Table)),
 		Group:     text.line(name(message.Dataset.Name)),
 		Class:     event.Kind,
-		Details:   pagerDutyDetails{d.Origin, only.Heading, only.Details},
+		Details:   details,
 	}}
 	if d.Link != "" {
 		trigger.Links = []pagerDutyLink{{d.Link, linkLabel}}

@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"slices"
 	"time"
 
 	"schemawatch/checks"
@@ -32,6 +33,15 @@ type webhookData struct {
 	Dataset      *webhookDataset   `json:"dataset,omitempty"`
 	Incidents    []webhookIncident `json:"incidents"`
 	Omitted      int               `json:"omitted_incidents"`
+	Groups       []webhookGroup    `json:"groups,omitempty"`
+}
+
+type webhookGroup struct {
+	ID         int64           `json:"id"`
+	Incidents  int             `json:"incidents"`
+	Open       int             `json:"open"`
+	Stragglers spec.Stragglers `json:"stragglers,omitzero"`
+	Link       string          `json:"link,omitempty"`
 }
 
 type webhookDataset struct {
@@ -47,6 +57,7 @@ type webhookIncident struct {
 	ID                int64              `json:"id"`
 	Event             spec.EventType     `json:"event"`
 	Revision          int                `json:"revision"`
+	GroupID           int64              `json:"group_id,omitempty"`
 	Kind              string             `json:"kind"`
 	Level             checks.Status      `json:"level"`
 	Table             string             `json:"table,omitempty"`
@@ -73,19 +84,41 @@ func webhookBody(id string, message spec.Alert) []byte {
 		payload.Data.Dataset = &webhookDataset{d.ID, d.Name, d.Source, d.Environment, d.Owner, d.Tags}
 	}
 	events, longest := worstFirst(message.Events), 0
-	for _, event := range events {
+	inGroup := map[int64]int{}
+	// One incident of each group is picked before a second of any, so that a large group crowds nothing out.
+	var picks, repeats []int
+	for i, event := range events {
 		longest = max(longest, len(event.Changes), len(event.Violations))
+		if inGroup[event.GroupID]++; event.GroupID == 0 || inGroup[event.GroupID] == 1 {
+			picks = append(picks, i)
+		} else {
+			repeats = append(repeats, i)
+		}
 	}
+	picks = append(picks, repeats...)
 	render := func(incidents, details int) []byte {
 		payload.Data.Incidents, payload.Data.Omitted = []webhookIncident{}, len(events)-incidents
-		for _, event := range events[:incidents] {
-			payload.Data.Incidents = append(payload.Data.Incidents, newWebhookIncident(event, details))
+		for _, i := range slices.Sorted(slices.Values(picks[:incidents])) {
+			payload.Data.Incidents = append(payload.Data.Incidents, newWebhookIncident(events[i], details))
 		}
+		payload.Data.Groups = webhookGroups(message, payload.Data.Incidents, inGroup)
 		return encode(payload)
 	}
-	incidents := largest(len(events), func(n int) bool { return len(render(n, fewDetails)) <= webhookMaxBytes })
+	// Each incident takes more than 16 bytes.
+	incidents := largest(min(len(events), webhookMaxBytes/16), func(n int) bool { return len(render(n, fewDetails)) <= webhookMaxBytes })
 	incidents = max(incidents, min(len(events), 1))
 	return render(incidents, largest(longest, func(n int) bool { return len(render(incidents, n)) <= webhookMaxBytes }))
+}
+
+// webhookGroups describes the groups of the incidents that fit.
+func webhookGroups(message spec.Alert, incidents []webhookIncident, inGroup map[int64]int) (groups []webhookGroup) {
+	for _, id := range lists.Unique(lists.Map(incidents, func(i webhookIncident) int64 { return i.GroupID })) {
+		if group, found := message.Groups[id]; found {
+			group.Stragglers.Tables = lists.Map(group.Stragglers.Tables, name)
+			groups = append(groups, webhookGroup{id, inGroup[id], group.Open, group.Stragglers, group.Link})
+		}
+	}
+	return groups
 }
 
 func newWebhookIncident(event spec.Event, details int) webhookIncident {
@@ -94,7 +127,7 @@ func newWebhookIncident(event spec.Event, details int) webhookIncident {
 		changes = wording.BreakingFirst(changes)[:details]
 	}
 	return webhookIncident{
-		ID: event.IncidentID, Event: event.Type, Revision: event.Revision, Kind: event.Kind, Level: event.Level,
+		ID: event.IncidentID, Event: event.Type, Revision: event.Revision, GroupID: event.GroupID, Kind: event.Kind, Level: event.Level,
 		Table: event.Table, Rule: event.Rule, Message: plain.Cut(event.Message, webhookMaxTextBytes),
 		Changes: changes, OmittedChanges: len(event.Changes) - len(changes),
 		Violations: violations, OmittedViolations: len(event.Violations) - len(violations),

@@ -24,7 +24,7 @@ func within(path string, parents ...string) bool {
 var layers = [][]string{
 	{"checks", "internal/lib"},
 	{"internal/lineage"},
-	{"internal/spec", "internal/wording"},
+	{"internal/spec", "internal/wording", "internal/alike"},
 	{"models", "internal/source", "internal/rulefile", "internal/alert/channel"},
 	{"internal/txn", "internal/connector", "internal/auth"},
 	{"internal/alert"},

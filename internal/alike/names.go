@@ -1,0 +1,85 @@
+package alike
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"schemawatch/checks"
+)
+
+// names are those of the tables that a finding is about, which turn up in their own types, defaults and errors.
+type names []checks.TableName
+
+// The marks that stand in for a name. No catalog has these characters in a type or a default.
+const (
+	schemaMark = "\x01"
+	tableMark  = "\x02"
+)
+
+func namesOf(tables ...string) (own names) {
+	for _, table := range tables {
+		if selector, err := checks.ParseStoredName(table); err == nil && table != "" {
+			own = append(own, selector.TableName())
+		}
+	}
+	return own
+}
+
+// hide makes nextval('acme.orders_id_seq') read the same for every tenant and table.
+// A table's name counts only before an underscore or after its schema, as a table may be called date or text.
+func (own names) hide(text string) string {
+	for _, name := range own {
+		text = replaceWord(text, name.Schema, schemaMark, endsWord)
+		text = replaceWord(text, name.Name, tableMark, func(rest string) bool { return strings.HasPrefix(rest, "_") })
+		text = replaceWord(text, schemaMark+"."+name.Name, schemaMark+"."+tableMark, endsWord)
+	}
+	return unquote(text)
+}
+
+func (own names) hideInMessage(text string) string {
+	for _, name := range own {
+		text = replaceWord(text, name.Schema, schemaMark, endsWord)
+		text = replaceWord(text, name.Name, tableMark, endsWord)
+	}
+	// A table of the default schema goes by its bare name.
+	return strings.ReplaceAll(unquote(text), schemaMark+"."+tableMark, tableMark)
+}
+
+// Only some tenants' names need quotes.
+var quotes = strings.NewReplacer(`"`+schemaMark+`"`, schemaMark, `"`+tableMark+`"`, tableMark)
+
+func unquote(text string) string {
+	if !strings.Contains(text, `"`) {
+		return text
+	}
+	return quotes.Replace(text)
+}
+
+// replaceWord replaces a name wherever it starts a word, and the rest of the text passes a test.
+func replaceWord(text, name, mark string, ends func(rest string) bool) string {
+	if name == "" || !strings.Contains(text, name) {
+		return text
+	}
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, name)
+		out.WriteString(before)
+		if !found {
+			return out.String()
+		}
+		if last, _ := utf8.DecodeLastRuneInString(out.String()); !inWord(last) && ends(rest) {
+			out.WriteString(mark)
+		} else {
+			out.WriteString(name)
+		}
+		text = rest
+	}
+}
+
+func endsWord(rest string) bool {
+	next, _ := utf8.DecodeRuneInString(rest)
+	return !inWord(next)
+}
+
+func inWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
