@@ -105,6 +105,8 @@ func incidentOperations(g serviceGroup) []route {
 	return []route{
 		answer(g, viewer, "GET /api/incidents", "list-incidents", "List incidents", api.Service.Incidents),
 		answer(g, viewer, "GET /api/incidents/{id}", "get-incident", "Get an incident with its steps", api.Service.Incident),
+		answer(g, viewer, "GET /api/incident-groups", "list-incident-groups", "List the groups of like incidents", api.Service.IncidentGroups),
+		answer(g, viewer, "GET /api/incident-groups/{id}", "get-incident-group", "Get a group with its stragglers", api.Service.IncidentGroup),
 		answer(g, editor, "POST /api/incidents/acknowledge", "acknowledge-incidents", "Acknowledge incidents, all or none", api.Service.Acknowledge),
 	}
 }

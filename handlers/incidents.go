@@ -23,6 +23,8 @@ func (s *server) incidentRoutes() []route {
 		post("/incidents", editor, s.actOnIncidents(s.incidentsPage)),
 		get("/incidents/:id", viewer, withEmptyForm(s.incidentPage)),
 		post("/incidents/:id", editor, s.actOnIncidents(s.incidentPage)),
+		get("/incidents/groups/:id", viewer, withEmptyForm(s.groupPage)),
+		post("/incidents/groups/:id", editor, s.actOnIncidents(s.groupPage)),
 	}
 }
 
@@ -32,6 +34,7 @@ func (s *server) incidentsPage(c echo.Context, form view.Form) error {
 		State: cmp.Or(state, models.OpenState), Level: choiceParam(c, field.Level, checks.Fail, checks.Error, checks.Warn),
 		Kind:      choiceParam(c, field.Kind, models.ChangeIncident, models.ExpectationIncident, models.ReadErrorIncident),
 		DatasetID: optionalID(c, field.Dataset), Owner: queryParam(c, field.Owner), Tag: queryParam(c, field.Tag), Search: queryParam(c, field.Search),
+		BreakingOnly: queryParam(c, field.Breaking) != "",
 	}
 	if optionalID(c, field.PageSize) == view.LongPageSize {
 		page.Size = view.LongPageSize
@@ -66,6 +69,19 @@ func (s *server) incidentPage(c echo.Context, form view.Form) error {
 	return s.renderForm(c, form, web.IncidentPage(view.Incident{IncidentTimeline: timeline, Paging: pagingOfList(page, timeline.Steps), Form: form}))
 }
 
+func (s *server) groupPage(c echo.Context, form view.Form) error {
+	id, err := pathID(c, "id")
+	if err != nil {
+		return err
+	}
+	page := pageParam(c)
+	details, err := s.Monitor.Queries.GroupDetails(ctxOf(c), id, queryParam(c, field.Search), page)
+	if err != nil {
+		return err
+	}
+	return s.renderForm(c, form, web.GroupPage(view.Group{GroupDetails: details, Paging: pagingOfList(page, details.Members), Form: form}))
+}
+
 func (s *server) actOnIncidents(again pageWithForm) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		done, err := s.acceptOrAcknowledge(c)
@@ -76,21 +92,32 @@ func (s *server) actOnIncidents(again pageWithForm) echo.HandlerFunc {
 	}
 }
 
-func (s *server) acceptOrAcknowledge(c echo.Context) (done string, err error) {
+func (s *server) acceptOrAcknowledge(c echo.Context) (string, error) {
 	ctx, form := ctxOf(c), posted(c)
-	seen := make([]incident.Seen, len(form[field.Incident]))
-	for i, value := range form[field.Incident] {
-		if _, err := fmt.Sscanf(value, "%d:%d", &seen[i].ID, &seen[i].Revision); err != nil {
+	request := incident.Request{Actor: actor(ctx), Note: form.Get(field.Note), Everywhere: form.Get(field.Everywhere) != ""}
+	for _, value := range form[field.Incident] {
+		var group incident.SeenGroup
+		var one incident.Seen
+		if _, err := fmt.Sscanf(value, "g%d:%d", &group.ID, &group.Size); err == nil {
+			request.Groups = append(request.Groups, group)
+		} else if _, err := fmt.Sscanf(value, "%d:%d", &one.ID, &one.Revision); err == nil {
+			request.Incidents = append(request.Incidents, one)
+		} else {
 			return "", problem.New(problem.BadInput, "The form did not say which revision of the incident you saw. Try again from this page.")
 		}
 	}
-	count := plain.Count(len(seen), "incident", "incidents")
+	verb, act := "Accepted ", s.Monitor.Incidents.AcceptAll
 	switch pressed(c) {
 	case field.Accept:
-		return "Accepted " + count + ".", s.Monitor.Incidents.Accept(ctx, actor(ctx), form.Get(field.Note), seen...)
 	case field.Acknowledge:
-		return "Acknowledged " + count + ".", s.Monitor.Incidents.Acknowledge(ctx, actor(ctx), form.Get(field.Note), seen...)
+		verb, act = "Acknowledged ", s.Monitor.Incidents.AcknowledgeAll
 	default:
 		return "", problem.New(problem.BadInput, "Press Accept or Acknowledge.")
 	}
+	done, err := act(ctx, request)
+	said := verb + plain.Count(done.Incidents, "incident", "incidents")
+	if done.Elsewhere > 0 {
+		said += ", and " + plain.Number(done.Elsewhere) + " under other rules"
+	}
+	return said + ".", err
 }

@@ -39,7 +39,7 @@ func (q Queries) IncidentEntries(filter IncidentFilter, page Page) (list Paged[I
 	if err != nil {
 		return list, err
 	}
-	incidents, err := q.incidentsInOrder(ids.Items)
+	incidents, err := q.IncidentsInOrder(ids.Items)
 	if err != nil {
 		return list, err
 	}
@@ -99,8 +99,8 @@ func (q Queries) firstOfEachGroup(filter IncidentFilter, page Page) (Paged[int64
 	return list, nil
 }
 
-// incidentsInOrder loads a page of incidents with their datasets, rules, tables and causes.
-func (q Queries) incidentsInOrder(ids []int64) ([]Incident, error) {
+// IncidentsInOrder loads some incidents with their datasets, rules, tables and causes.
+func (q Queries) IncidentsInOrder(ids []int64) ([]Incident, error) {
 	incidents, err := inBatches[Incident](withSubjects(q.db), "id", ids)
 	if err != nil {
 		return nil, err

@@ -133,6 +133,6 @@ func (q Queries) GroupMembers(groupID int64, search string, page Page) (Paged[In
 	if err := query.Order(order).Offset(page.Offset()).Limit(page.Size).Pluck("id", &ids).Error; err != nil {
 		return list, err
 	}
-	list.Items, err = q.incidentsInOrder(ids)
+	list.Items, err = q.IncidentsInOrder(ids)
 	return list, err
 }

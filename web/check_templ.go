@@ -279,7 +279,7 @@ func checkHeader(v view.Check, h view.Heading) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if canEdit(ctx) && view.Acceptable(v.Incident) {
-					templ_7745c5c3_Err = acceptDialog(*v.Incident).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = acceptDialog(*v.Incident, v.Twins).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

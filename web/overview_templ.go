@@ -109,7 +109,7 @@ func OverviewPage(o view.Overview) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = needsAttention(o.Pressing).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = needsAttention(o).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -258,7 +258,7 @@ func tablesByState(t models.TableStates) templ.Component {
 	})
 }
 
-func needsAttention(open models.Paged[models.Incident]) templ.Component {
+func needsAttention(o view.Overview) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -287,7 +287,7 @@ func needsAttention(open models.Paged[models.Incident]) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if open.Total == 0 {
+			if len(o.Pressing) == 0 {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<p class=\"card-body all-clear\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -317,12 +317,12 @@ func needsAttention(open models.Paged[models.Incident]) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					for _, incident := range open.Items {
+					for _, entry := range o.Pressing {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<tr>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = incidentCells(incident).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = entryCells(entry).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -346,7 +346,7 @@ func needsAttention(open models.Paged[models.Incident]) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if more := open.Total - len(open.Items); more > 0 {
+			if more := o.MoreIncidents(); more > 0 {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<div class=\"card-foot\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

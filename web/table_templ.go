@@ -94,7 +94,7 @@ func TablePage(v view.Table) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = incidentTable(v.Incidents.Items, view.Form{}, false).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = incidentTable(view.Alone(v.Incidents.Items), view.Form{}, false).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

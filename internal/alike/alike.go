@@ -16,7 +16,7 @@ func Key(table string, finding checks.Result) string {
 	var lines []string
 	for _, change := range finding.Changes {
 		if !change.Ignored {
-			lines = append(lines, join(own.change(change), strconv.FormatBool(change.Breaking), renameKey(change)))
+			lines = append(lines, join(own.change(change), strconv.FormatBool(change.Breaking), strconv.FormatBool(change.BreaksWriters), renameKey(change)))
 		}
 	}
 	for _, v := range finding.Violations {
@@ -36,7 +36,7 @@ func (own names) change(c checks.Change) string {
 	if c.Kind == checks.ColumnIndexChange || isOfTable(c) {
 		return join(string(c.Kind), c.Column)
 	}
-	return join(string(c.Kind), c.Column, own.hide(c.Before), own.hide(c.After))
+	return join(string(c.Kind), c.Column, string(c.Attribute), own.hide(c.Before), own.hide(c.After), own.hide(c.Diff))
 }
 
 func isOfTable(c checks.Change) bool {
@@ -74,7 +74,7 @@ func Shared(finding checks.Result) checks.Result {
 	}
 	for i := range finding.Changes {
 		c := &finding.Changes[i]
-		c.Hits, c.HitsUnknown, c.Reason = nil, false, ""
+		c.Hits, c.HitsUnknown, c.Reason, c.When, c.Author = nil, false, "", nil, nil
 		if isOfTable(*c) && c.Rename != nil {
 			finding.Message = "Each table was renamed. For example:"
 		}

@@ -120,5 +120,6 @@ func (s Service) Check(ctx context.Context, request ApplyRequest) (Report, error
 			return Report{}, err
 		}
 	}
-	return report, nil
+	report.Groups, err = s.groupsAmong(ctx, lists.Map(report.OpenIncidents, func(i Incident) int64 { return i.GroupID }))
+	return report, err
 }

@@ -22,6 +22,7 @@ type Incident struct {
 	Table     string              `json:"table,omitempty" doc:"Absent when the whole source is down."`
 	RuleID    int64               `json:"rule_id,omitempty"`
 	Rule      string              `json:"rule,omitempty" doc:"Absent for a read error."`
+	GroupID   int64               `json:"group_id,omitempty" doc:"Shared by the incidents that one scan opened or revised alike. It changes with each revision."`
 
 	Message    string             `json:"message"`
 	Changes    []checks.Change    `json:"changes" doc:"The whole difference from the schema before the incident opened."`
@@ -43,7 +44,7 @@ type Incident struct {
 func incidentOf(i models.Incident) Incident {
 	incident := Incident{
 		ID: i.ID, Revision: i.Revision, Kind: i.Kind, Level: i.Level, Open: i.Open(),
-		DatasetID: i.DatasetID, Dataset: i.Dataset.Name, TableID: i.TableID, Table: i.Table.Name, RuleID: i.RuleID,
+		DatasetID: i.DatasetID, Dataset: i.Dataset.Name, TableID: i.TableID, Table: i.Table.Name, RuleID: i.RuleID, GroupID: i.GroupID,
 		Message: i.Finding().Message, Changes: neverNull(i.Detail.Changes), Violations: neverNull(i.Detail.Violations),
 		OpenedAt: i.OpenedAt.UTC(), RevisedAt: i.RevisedAt.UTC(),
 		AcknowledgedAt: inUTC(i.AcknowledgedAt), AcknowledgedBy: i.AcknowledgedBy, AcknowledgedNote: i.AcknowledgedNote,
@@ -58,22 +59,35 @@ func incidentOf(i models.Incident) Incident {
 // IncidentsRequest narrows the list of incidents.
 type IncidentsRequest struct {
 	Search
-	State     models.IncidentState `query:"state" enum:"open,unacknowledged,acknowledged,closed" doc:"Acknowledged incidents are open ones too."`
-	Kind      models.IncidentKind  `query:"kind" enum:"change,expectation,read_error"`
-	Level     checks.Status        `query:"level" enum:"warn,fail,error"`
-	DatasetID int64                `query:"dataset_id"`
-	RuleID    int64                `query:"rule_id"`
-	TableID   int64                `query:"table_id"`
-	Owner     string               `query:"owner"`
-	Tag       string               `query:"tag" maxLength:"1000" doc:"The dataset's or the rule's."`
+	IncidentFilters
+	TableID int64 `query:"table_id"`
+	GroupID int64 `query:"group_id"`
 }
 
-// Incidents lists open incidents first, of those the worst first, then the newest.
+// IncidentFilters narrow a list of incidents, or of their groups.
+type IncidentFilters struct {
+	State        models.IncidentState `query:"state" enum:"open,unacknowledged,acknowledged,closed" doc:"Acknowledged incidents are open ones too."`
+	Kind         models.IncidentKind  `query:"kind" enum:"change,expectation,read_error"`
+	Level        checks.Status        `query:"level" enum:"warn,fail,error"`
+	DatasetID    int64                `query:"dataset_id"`
+	RuleID       int64                `query:"rule_id"`
+	BreakingOnly bool                 `query:"breaking_only"`
+	Owner        string               `query:"owner"`
+	Tag          string               `query:"tag" maxLength:"1000" doc:"The dataset's or the rule's."`
+}
+
+func (in IncidentFilters) filter() models.IncidentFilter {
+	return models.IncidentFilter{
+		State: in.State, Kind: in.Kind, Level: in.Level, DatasetID: in.DatasetID, RuleID: in.RuleID,
+		Owner: in.Owner, Tag: in.Tag, BreakingOnly: in.BreakingOnly,
+	}
+}
+
+// Incidents lists open incidents first, of those the worst first, then the breaking, then the newest.
 func (s Service) Incidents(ctx context.Context, in IncidentsRequest) (Page[Incident], error) {
-	incidents, err := s.Store.Read(ctx).Incidents(models.IncidentFilter{
-		State: in.State, Kind: in.Kind, Level: in.Level, DatasetID: in.DatasetID, RuleID: in.RuleID, TableID: in.TableID,
-		Owner: in.Owner, Tag: in.Tag, Search: in.Text,
-	}, in.asked())
+	filter := in.filter()
+	filter.Search, filter.TableID, filter.GroupID = in.Text, in.TableID, in.GroupID
+	incidents, err := s.Store.Read(ctx).Incidents(filter, in.asked())
 	return pageOf(in.Paging, incidents, incidentOf), err
 }
 
@@ -82,6 +96,7 @@ type IncidentDetails struct {
 	Incident
 	Steps      Page[IncidentStep] `json:"steps" doc:"Newest first."`
 	Comparison []ComparisonRow    `json:"comparison"`
+	Elsewhere  []OtherRule        `json:"elsewhere" doc:"What accepting it with everywhere would close too."`
 }
 
 // IncidentStep is one revision of an incident, with the changes since the one before.
@@ -104,5 +119,5 @@ func (s Service) Incident(ctx context.Context, in PagingIn) (IncidentDetails, er
 	})
 	incident := incidentOf(d.Incident)
 	incident.Downstream = d.Downstream.Impact.BeyondViews()
-	return IncidentDetails{incident, steps, rowsFor(d.Rule.Spec, d.Before, d.After, d.Detail.Changes)}, err
+	return IncidentDetails{incident, steps, rowsFor(d.Rule.Spec, d.Before, d.After, d.Detail.Changes), otherRulesOf(d.Twins)}, err
 }

@@ -23,7 +23,7 @@ type TableCounts struct {
 // Overview gives the counts of the overview page.
 func (s Service) Overview(ctx context.Context, _ struct{}) (Overview, error) {
 	d, err := s.Monitor.Queries.Dashboard(ctx)
-	overview := Overview{Tables: TableCounts(d.Tables), OpenIncidents: d.Pressing.Total, Datasets: len(d.Datasets)}
+	overview := Overview{Tables: TableCounts(d.Tables), OpenIncidents: d.OpenIncidents, Datasets: len(d.Datasets)}
 	overview.FailingChannels = len(d.FailingAlerts)
 	for _, dataset := range d.Datasets {
 		if dataset.Overdue {

@@ -11,13 +11,14 @@ import (
 
 // Report is one or more scans with all of their results.
 type Report struct {
-	Status        checks.Status `json:"status" enum:"pass,warn,fail,error" doc:"The worst of the scans'."`
-	Messages      []string      `json:"messages" doc:"The scans' own messages, such as an abort."`
-	Notes         []string      `json:"notes" doc:"Remarks on the request, such as an alert that was not delivered."`
-	Losses        []Loss        `json:"losses,omitempty" doc:"What applying the files took away, if anything."`
-	Scans         []Scan        `json:"scans"`
-	OpenIncidents []Incident    `json:"open_incidents" doc:"Those of the scanned datasets that are open now."`
-	Results       []Result      `json:"results"`
+	Status        checks.Status   `json:"status" enum:"pass,warn,fail,error" doc:"The worst of the scans'."`
+	Messages      []string        `json:"messages" doc:"The scans' own messages, such as an abort."`
+	Notes         []string        `json:"notes" doc:"Remarks on the request, such as an alert that was not delivered."`
+	Losses        []Loss          `json:"losses,omitempty" doc:"What applying the files took away, if anything."`
+	Scans         []Scan          `json:"scans"`
+	OpenIncidents []Incident      `json:"open_incidents" doc:"Those of the scanned datasets that are open now."`
+	Results       []Result        `json:"results"`
+	Groups        []IncidentGroup `json:"groups,omitempty" doc:"For a check, the open incidents' groups that more than one incident joined."`
 
 	// These stand in for the two lists where the store has them, as they may be too long to hold.
 	storedIncidents Pages[Incident]

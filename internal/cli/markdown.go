@@ -37,7 +37,7 @@ func Markdown(w io.Writer, report api.Report, options Options) error {
 		out.WriteString("\n### Open incidents\n")
 		markdownGrid(&out, "Level", incidentsGrid(report))
 	}
-	if command := acceptCommand(report.OpenIncidents); command != "" {
+	if command := acceptCommand(report); command != "" {
 		fmt.Fprintf(&out, "\nTo accept intended changes: `%s`\n", command)
 	}
 	_, err := io.WriteString(w, out.String())
@@ -99,4 +99,4 @@ func markdownRow(r row) string {
 	return "| " + strings.Join(cells, " | ") + " |\n"
 }
 
-var incidentHandle = regexp.MustCompile(`^\d+@\d+$`)
+var incidentHandle = regexp.MustCompile(`^g?\d+@\d+$`)

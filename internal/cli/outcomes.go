@@ -55,13 +55,24 @@ func Losses(losses []api.Loss) (lines []string) {
 func Scanned(scan api.Scan) string { return "Scanned " + summaryOf(scan) }
 
 // Accepted words the incidents that were accepted, each with what was accepted.
-func Accepted(incidents []api.Incident) []string {
+func Accepted(outcome api.AcceptOutcome) []string {
 	var lines []string
-	for _, incident := range incidents {
+	for _, incident := range outcome.Incidents {
 		lines = append(lines, fmt.Sprintf(`Accepted %s: %s in "%s".`, handleOf(incident), subjectOf(incident), incident.Dataset))
 		for _, d := range incidentDetails(incident) {
 			lines = append(lines, gap+"- "+d.text)
 		}
+	}
+	if grouped := outcome.Accepted - len(outcome.Incidents); grouped > 0 {
+		lines = append(lines, "Accepted "+plain.Count(grouped, "incident", "incidents")+" by group.")
+	}
+	for _, group := range outcome.Groups {
+		if left := group.Size - group.Open - group.Closed; left > 0 {
+			lines = append(lines, fmt.Sprintf("%s of %s changed again, and so had left it.", plain.Count(left, "table", "tables"), groupHandle(group)))
+		}
+	}
+	if outcome.Elsewhere > 0 {
+		lines = append(lines, "Accepted "+plain.Count(outcome.Elsewhere, "incident", "incidents")+" for the same change under other rules.")
 	}
 	return lines
 }

@@ -109,10 +109,10 @@ func TestALongScanFoldsOnlyWhatRepeats(t *testing.T) {
 		withMany(50, checks.Result{Status: checks.Error, Message: "The source is down."}).
 		with("moved", checks.Result{Status: checks.Pass, FirstCheck: true, Message: "It was last seen with another schema."}).
 		withMany(40, changed(checks.Pass, appeared)).as(t, Text, Options{})
-	assert.Contains(t, text, "47 more results have an error that is listed above.\n30 first checks passed.\n1,500 results passed with nothing to report.\n")
+	assert.Contains(t, text, "\n30 first checks passed.\n1,500 results passed with nothing to report.\n")
 	assert.Contains(t, text, "First check. It was last seen with another schema.")
-	assert.Equal(t, 3, strings.Count(text, "The source is down."))
-	assert.Equal(t, 40, strings.Count(text, "table added"))
+	assert.Contains(t, text, "Error   50 tables  Any change  The source is down.\n")
+	assert.Equal(t, 1, strings.Count(text, "table added"))
 }
 
 func TestJUnitFailsWhenTheExitStatusDoes(t *testing.T) {
@@ -136,7 +136,11 @@ func TestJUnitFailsWhenTheExitStatusDoes(t *testing.T) {
 }
 
 func TestMarkdownFitsAComment(t *testing.T) {
-	text := mixedScan().withMany(5000, changed(checks.Warn, appeared)).as(t, Markdown, Options{})
+	scan := mixedScan()
+	for n := range 5000 {
+		scan.withMany(1, changed(checks.Warn, checks.Change{Kind: checks.ColumnAdd, Column: fmt.Sprint("c", n)}))
+	}
+	text := scan.as(t, Markdown, Options{})
 	assert.Less(t, len(text), 65_536)
 	assert.Contains(t, text, "|---|---|---|---|\n| **Fail** | orders | Any change | when any changes<br>• name renamed to title")
 	assert.Regexp(t, `\n4,\d+ more rows are left out here`, text)
@@ -157,7 +161,7 @@ func TestPlantedTextStaysText(t *testing.T) {
 	require.NoError(t, Comparison(&others, api.Comparison{Base: planted, Tables: []api.ComparedTable{
 		{Table: planted, Changes: []checks.Change{change}, Verdicts: []api.RuleVerdict{{Rule: planted, Message: planted}}},
 	}}, Options{}))
-	require.NoError(t, Lines(&others, Accepted(api.ReportOf(scan.Report).OpenIncidents)...))
+	require.NoError(t, Lines(&others, Accepted(api.AcceptOutcome{Incidents: api.ReportOf(scan.Report).OpenIncidents})...))
 	asJSON, asJUnit, asMarkdown := scan.as(t, JSON, Options{}), scan.as(t, JUnit, Options{}), scan.as(t, Markdown, Options{})
 	for _, text := range []string{scan.as(t, Text, Options{}), others.String(), asJSON, asJUnit, asMarkdown} {
 		assert.NotRegexp(t, "[\x00\x1b\u009b\u202e]|\n::error", text)

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"schemawatch/checks"
+	"schemawatch/internal/alike"
 	"schemawatch/internal/api"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/wording"
-	"schemawatch/models"
 )
 
 // row is one line of a grid, with the details that are listed below it.
@@ -31,12 +31,8 @@ type grid struct {
 	folded []string
 }
 
-const (
-	// shortScan is the most results that are all listed, even passes with no change.
-	shortScan = 20
-	// sameErrors is how often a long scan lists one error, as a source that is down gives it for every table.
-	sameErrors = 3
-)
+// shortScan is the most results that are all listed, even passes with no change.
+const shortScan = 20
 
 func isQuiet(result *api.Result) bool {
 	return result.Status == checks.Pass && len(result.Changes) == 0 && result.Message == ""
@@ -45,13 +41,9 @@ func isQuiet(result *api.Result) bool {
 func resultsGrid(report api.Report) grid {
 	g := grid{headings: withDataset(report, "Dataset", "Table", "Rule", "Result")}
 	var listed []*api.Result
-	var firstChecks, unchanged, repeatedErrors int
-	errorsSeen := map[string]int{}
+	var firstChecks, unchanged int
 	for i := range report.Results {
 		result := &report.Results[i]
-		if result.Status == checks.Error {
-			errorsSeen[result.Message]++
-		}
 		switch {
 		case len(report.Results) <= shortScan:
 			listed = append(listed, result)
@@ -59,24 +51,34 @@ func resultsGrid(report api.Report) grid {
 			firstChecks++
 		case isQuiet(result):
 			unchanged++
-		case result.Status == checks.Error && errorsSeen[result.Message] > sameErrors:
-			repeatedErrors++
 		default:
 			listed = append(listed, result)
 		}
 	}
 	slices.SortStableFunc(listed, func(a, b *api.Result) int {
-		return cmp.Or(cmp.Compare(b.Status.Rank(), a.Status.Rank()), cmp.Compare(min(len(b.Changes), 1), min(len(a.Changes), 1)))
+		return cmp.Or(cmp.Compare(b.Status.Rank(), a.Status.Rank()), cmp.Compare(weight(b.Changes), weight(a.Changes)))
 	})
-	for _, result := range listed {
-		cells := withDataset(report, result.Dataset, result.Table, result.Rule, findingOf(result))
+	stragglersOf := stragglerFinder(report)
+	for _, same := range gatherResults(listed) {
+		result := same[0]
 		details := detailsOf(result.Changes, wording.BeyondMessage(result.Violations))
+		if len(same) > 1 {
+			result, details = groupResult(same, stragglersOf(same))
+		}
+		cells := withDataset(report, result.Dataset, result.Table, result.Rule, findingOf(result))
 		g.rows = append(g.rows, row{status: result.Status, cells: cells, details: details})
 	}
-	g.fold(repeatedErrors, "more result has", "more results have", "an error that is listed above.")
 	g.fold(firstChecks, "first check", "first checks", "passed.")
 	g.fold(unchanged, "result", "results", "passed with nothing to report.")
 	return g
+}
+
+// weight puts breaking changes before others, and those before none.
+func weight(changes []checks.Change) int {
+	if alike.Breaking(changes) {
+		return 2
+	}
+	return min(len(changes), 1)
 }
 
 func (g *grid) fold(n int, singular, plural, rest string) {
@@ -100,31 +102,34 @@ func incidentsGrid(report api.Report) grid {
 	for _, scan := range report.Scans {
 		started[scan.DatasetID] = scan
 	}
-	for _, incident := range worstFirst(report.OpenIncidents) {
+	for _, e := range entriesOf(report) {
+		incident := e.incidents[0]
 		opened := incident.OpenedAt.Format("2006-01-02 15:04 UTC")
 		var details []detail
 		if incident.OpenedAt.Equal(started[incident.DatasetID].StartedAt) {
 			opened = "in this scan"
 		} else {
-			details = incidentDetails(incident)
+			details = e.details()
 		}
-		cells := withDataset(report, incident.Dataset, subjectOf(incident), causeOf(incident), opened)
-		g.rows = append(g.rows, row{status: incident.Level, cells: append([]string{handleOf(incident)}, cells...), details: details})
+		cells := withDataset(report, incident.Dataset, e.subject(), causeOf(incident), opened)
+		g.rows = append(g.rows, row{status: incident.Level, cells: append([]string{e.handle()}, cells...), details: details})
 	}
 	return g
 }
 
 func worstFirst(incidents []api.Incident) []api.Incident {
-	return slices.SortedStableFunc(slices.Values(incidents), func(a, b api.Incident) int { return cmp.Compare(b.Level.Rank(), a.Level.Rank()) })
+	return slices.SortedStableFunc(slices.Values(incidents), func(a, b api.Incident) int {
+		return cmp.Or(cmp.Compare(b.Level.Rank(), a.Level.Rank()), cmp.Compare(weight(b.Changes), weight(a.Changes)))
+	})
 }
 
 // acceptCommand returns the command that accepts the change incidents, or "" if there are none.
-func acceptCommand(incidents []api.Incident) string {
+func acceptCommand(report api.Report) string {
 	const most = 10
 	var handles []string
-	for _, incident := range worstFirst(incidents) {
-		if incident.Kind == models.ChangeIncident {
-			handles = append(handles, handleOf(incident))
+	for _, e := range entriesOf(report) {
+		if e.acceptable() {
+			handles = append(handles, e.handle())
 		}
 	}
 	if len(handles) == 0 {

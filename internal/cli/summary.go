@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
 	"schemawatch/checks"
@@ -26,9 +27,13 @@ func (d detail) String() string {
 }
 
 func detailsOf(changes []checks.Change, violations []checks.Violation) []detail {
+	return detailsWithin(math.MaxInt, changes, violations)
+}
+
+func detailsWithin(mostHits int, changes []checks.Change, violations []checks.Violation) []detail {
 	details := lists.Map(violations, func(v checks.Violation) detail { return detail{text: v.String()} })
 	for _, change := range wording.Fold(changes) {
-		hits := wording.Hits(change.Change, len(change.Hits))
+		hits := wording.Hits(change.Change, mostHits)
 		if hits == "" && change.HitsUnknown && change.Breaking {
 			hits = "what it hits is not known"
 		}
@@ -121,10 +126,14 @@ func subjectOf(incident api.Incident) string { return cmp.Or(incident.Table, "(t
 func causeOf(incident api.Incident) string { return cmp.Or(incident.Rule, "Read error") }
 
 func incidentDetails(incident api.Incident) []detail {
-	details := detailsOf(incident.Changes, incident.Violations)
+	return findingDetails(math.MaxInt, checks.Result{Message: incident.Message, Changes: incident.Changes, Violations: incident.Violations})
+}
+
+func findingDetails(mostHits int, finding checks.Result) []detail {
+	details := detailsWithin(mostHits, finding.Changes, finding.Violations)
 	// A message beside violations only says them again.
-	if incident.Message != "" && len(incident.Violations) == 0 {
-		return append([]detail{{text: incident.Message}}, details...)
+	if finding.Message != "" && len(finding.Violations) == 0 {
+		return append([]detail{{text: finding.Message}}, details...)
 	}
 	return details
 }

@@ -27,7 +27,7 @@ func Text(w io.Writer, report api.Report, options Options) error {
 		t.line(t.paint(bold, plain.Count(len(report.OpenIncidents), "open incident", "open incidents")))
 		t.grid("Level", incidentsGrid(report))
 	}
-	if command := acceptCommand(report.OpenIncidents); command != "" {
+	if command := acceptCommand(report); command != "" {
 		t.line("\nTo accept intended changes: " + command)
 	}
 	return t.Flush()

@@ -69,7 +69,7 @@ func (t *Tracker) revise(incident *models.Incident, step checks.Result, whole []
 	incident.AfterID, incident.RevisedAt, incident.AlertDue = afterID, t.scan.StartedAt, true
 	incident.AcknowledgedBy, incident.AcknowledgedAt, incident.AcknowledgedNote = "", nil, ""
 	incident.Detail = step
-	incident.Detail.Changes, incident.Breaking = whole, alike.Breaking(whole)
+	incident.Detail.Changes = whole
 	if incident.Kind == models.ChangeIncident && step.Status == incident.Level {
 		incident.Cause = &models.IncidentRevision{Revision: incident.Revision, Detail: step}
 	}
@@ -102,6 +102,9 @@ func (t *Tracker) Finish() {
 
 // Save stores the incidents that changed, with their new steps and groups.
 func (t *Tracker) Save(tx models.Tx) error {
+	for _, incident := range t.changed {
+		incident.Breaking = alike.Breaking(incident.Detail.Changes)
+	}
 	if err := t.nameTables(tx); err != nil {
 		return err
 	}

@@ -28,8 +28,9 @@ const failureIsNews = 3 * 24 * time.Hour
 type Dashboard struct {
 	Tables models.TableStates
 	// Pressing are the worst of the open incidents.
-	Pressing models.Paged[models.Incident]
-	Datasets []DatasetSummary
+	Pressing      []models.IncidentEntry
+	OpenIncidents int
+	Datasets      []DatasetSummary
 	// FailingAlerts has the alert that failed last, for each channel whose alerts are not arriving.
 	FailingAlerts []models.Delivery
 	// Start is nil once any dataset has been scanned.
@@ -52,9 +53,16 @@ func (s *Service) Dashboard(ctx context.Context) (d Dashboard, err error) {
 	if d.Tables, err = q.TableStates(); err != nil {
 		return d, err
 	}
-	if d.Pressing, err = q.Incidents(models.IncidentFilter{State: models.OpenState}, models.Page{Size: maxTopIncidents}); err != nil {
+	open := models.IncidentFilter{State: models.OpenState}
+	pressing, err := q.IncidentEntries(open, models.Page{Size: maxTopIncidents, Rough: true})
+	if err != nil {
 		return d, err
 	}
+	counted, err := q.Incidents(open, models.Page{})
+	if err != nil {
+		return d, err
+	}
+	d.Pressing, d.OpenIncidents = pressing.Items, counted.Total
 	if d.FailingAlerts, err = q.LatestFailures(s.Store.Now().Add(-failureIsNews)); err != nil {
 		return d, err
 	}

@@ -15,6 +15,7 @@ type IncidentDetails struct {
 	// Before and After are nil where there was no table.
 	Before, After *checks.Schema
 	Downstream    Downstream
+	Twins         []models.TwinCount
 }
 
 // Incident loads an incident with its schemas.
@@ -28,8 +29,14 @@ func (s *Service) Incident(ctx context.Context, id int64) (IncidentDetails, erro
 	if err != nil {
 		return IncidentDetails{}, err
 	}
+	twins, err := q.TwinsOfIncident(id)
+	if err != nil {
+		return IncidentDetails{}, err
+	}
 	schemas, err := q.Schemas(incident.BeforeID, incident.AfterID)
-	return IncidentDetails{Incident: incident, Before: schemas[incident.BeforeID], After: schemas[incident.AfterID], Downstream: downstream}, err
+	return IncidentDetails{
+		Incident: incident, Before: schemas[incident.BeforeID], After: schemas[incident.AfterID], Downstream: downstream, Twins: twins,
+	}, err
 }
 
 // IncidentTimeline is an incident with one page of its steps.
@@ -41,6 +48,8 @@ type IncidentTimeline struct {
 	// ScansKept holds the steps' scans that retention has not removed.
 	ScansKept  map[int64]bool
 	RuleExists bool
+	// Group is nil if no other incident joined it.
+	Group *models.GroupSummary
 }
 
 // IncidentTimeline loads an incident with its steps, newest first, and who did what.
@@ -56,6 +65,11 @@ func (s *Service) IncidentTimeline(ctx context.Context, id int64, page models.Pa
 	if timeline.Acknowledgements, err = q.Acknowledgements(id); err != nil {
 		return timeline, err
 	}
+	groups, err := q.GroupSummaries([]int64{timeline.GroupID})
+	if err != nil {
+		return timeline, err
+	}
+	timeline.Group = groups[timeline.GroupID]
 	scanIDs := lists.Map(timeline.Steps.Items, func(step models.IncidentRevision) int64 { return step.ScanID })
 	timeline.ScansKept, err = q.ScansKept(scanIDs)
 	return timeline, err
@@ -63,7 +77,9 @@ func (s *Service) IncidentTimeline(ctx context.Context, id int64, page models.Pa
 
 // FilteredIncidents is one page of incidents, with what the list can be narrowed by.
 type FilteredIncidents struct {
-	Incidents    models.Paged[models.Incident]
+	Incidents models.Paged[models.IncidentEntry]
+	// HasTwins is true if other rules report the change of one of them too.
+	HasTwins     bool
 	Datasets     []models.Dataset
 	Owners, Tags []string
 }
@@ -71,9 +87,15 @@ type FilteredIncidents struct {
 // FilteredIncidents lists incidents, with the datasets, owners and tags in use.
 func (s *Service) FilteredIncidents(ctx context.Context, filter models.IncidentFilter, page models.Page) (found FilteredIncidents, err error) {
 	q := s.Store.Read(ctx)
-	if found.Incidents, err = q.Incidents(filter, page); err != nil {
+	if found.Incidents, err = q.IncidentEntries(filter, page); err != nil {
 		return found, err
 	}
+	open := lists.Keep(found.Incidents.Items, models.IncidentEntry.Open)
+	twins, err := q.Twins(lists.Map(open, func(e models.IncidentEntry) int64 { return e.ID }))
+	if err != nil {
+		return found, err
+	}
+	found.HasTwins = len(twins) > 0
 	if found.Datasets, err = q.Datasets(models.DatasetFilter{}); err != nil {
 		return found, err
 	}

@@ -28,6 +28,7 @@ type CheckDetails struct {
 	Baseline, Sample *checks.Schema
 	// Incident is the one that is open now for this rule and table, if any.
 	Incident *models.Incident
+	Twins    []models.TwinCount
 	// Closed is the incident that this result was a step of, if it has closed since.
 	Closed     *models.Incident
 	RuleExists bool
@@ -66,6 +67,7 @@ func (s *Service) CheckDetails(ctx context.Context, scanID, ruleID, tableID int6
 	open, err := q.Incidents(models.IncidentFilter{State: models.OpenState, RuleID: ruleID, TableID: tableID}, models.Page{Size: 1})
 	if len(open.Items) > 0 {
 		details.Incident = &open.Items[0]
+		details.Twins, err = q.TwinsOfIncident(details.Incident.ID)
 	}
 	return details, err
 }

@@ -3,6 +3,9 @@ import { each, on } from "./dom.js";
 
 const boxesOf = (form) => [...form.querySelectorAll("input[name=incident]")];
 
+// A group's box stands for all of its incidents.
+const countOf = (boxes) => boxes.reduce((sum, box) => sum + (box.checked ? Number(box.dataset.count) : 0), 0);
+
 function update(form) {
   const boxes = boxesOf(form);
   const ticked = boxes.filter((box) => box.checked);
@@ -10,7 +13,7 @@ function update(form) {
   const all = form.querySelector("[data-select-all]");
   all.checked = ticked.length === boxes.length;
   all.indeterminate = ticked.length > 0 && !all.checked;
-  form.querySelector("[data-selected]").textContent = `${ticked.length.toLocaleString("en")} selected${acceptable ? "" : ". Only changes can be accepted: filter by kind."}`;
+  form.querySelector("[data-selected]").textContent = `${countOf(boxes).toLocaleString("en")} selected${acceptable ? "" : ". Only changes can be accepted: filter by kind."}`;
   form.querySelector("[value=accept]").disabled = ticked.length === 0 || !acceptable;
   form.querySelector("[value=acknowledge]").disabled = ticked.length === 0;
 }
@@ -24,7 +27,7 @@ on("change", "form[data-selection]", (form, { target }) => {
 const mostWithoutAsking = 10;
 
 on("click", "form[data-selection] [value=accept]", ({ form }, event) => {
-  const count = boxesOf(form).filter((box) => box.checked).length;
+  const count = countOf(boxesOf(form));
   const question = `Accept ${count.toLocaleString("en")} incidents? They close, and this cannot be undone.`;
   if (count > mostWithoutAsking && !confirm(question)) event.preventDefault();
 });

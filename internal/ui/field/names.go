@@ -134,11 +134,13 @@ const (
 	RunKey   Key = "key"
 	Incident Key = "incident"
 	Note     Key = "note"
-	Reason   Key = "reason"
-	When     Key = "when"
-	Duration Key = "duration"
-	StartsAt Key = "starts_at"
-	EndsAt   Key = "ends_at"
+	// Everywhere accepts the same change under other rules too.
+	Everywhere Key = "everywhere"
+	Reason     Key = "reason"
+	When       Key = "when"
+	Duration   Key = "duration"
+	StartsAt   Key = "starts_at"
+	EndsAt     Key = "ends_at"
 )
 
 // Action says which of a form's buttons was pressed.

@@ -66,6 +66,9 @@ func Scan(id int64, below ...string) string { return item("/scans", id, below) }
 // Incident is the address of an incident.
 func Incident(id int64, below ...string) string { return item(Incidents, id, below) }
 
+// Group is the address of a group of incidents.
+func Group(id int64, below ...string) string { return item(Incidents+"/groups", id, below) }
+
 // Channel is the address of an alert channel.
 func Channel(id int64, below ...string) string { return item(Channels, id, below) }
 

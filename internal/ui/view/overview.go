@@ -28,3 +28,12 @@ func (o Overview) Extent() string {
 	}
 	return extent
 }
+
+// MoreIncidents counts the open incidents that no pressing entry stands for.
+func (o Overview) MoreIncidents() int {
+	more := o.OpenIncidents
+	for _, entry := range o.Pressing {
+		more -= entry.Count()
+	}
+	return more
+}
