@@ -58,6 +58,11 @@ func (c *Column) SetAttribute(name AttributeName, value string) {
 	c.put(ColumnAttribute{Name: name, Value: value})
 }
 
+// ForgetAttribute marks an attribute as unknown for this column alone.
+func (c *Column) ForgetAttribute(name AttributeName) {
+	c.put(ColumnAttribute{Name: name, Unknown: true})
+}
+
 // put keeps the list in order, and copies it as columns may share one.
 func (c *Column) put(attribute ColumnAttribute) {
 	if c.attribute(attribute.Name) == attribute {

@@ -52,6 +52,9 @@ func (c *comparison) sameAttribute(name AttributeName, before, after columnOf) b
 		if comesOrGoes {
 			return after.schema.Dialect.isMySQL() || before.underlyingType().family != after.underlyingType().family
 		}
+		if c.sql.loose && after.schema.Dialect.isMySQL() && sameDefaultCollation(a, b) {
+			return true
+		}
 		return after.schema.Dialect != Postgres && withoutMB3(lowerASCII(a)) == withoutMB3(lowerASCII(b))
 	default:
 		return squeeze(a) == squeeze(b)

@@ -26,7 +26,10 @@ func (r sqlReading) meaning(sql string, d Dialect) string {
 	if d == Postgres {
 		list = list.withoutRestoreNoise(r.withoutCasts || r.loose)
 	} else if d.isMySQL() {
-		list = list.withoutIntroducers()
+		list = list.withoutIntroducers().withoutSessionConversions()
+		if r.loose {
+			list = list.withOlderTruthTests()
+		}
 	}
 	if r.loose {
 		list = list.essentials()

@@ -65,3 +65,16 @@ func (in Interner) Text(raw []byte) string {
 	}
 	return *in.Pointer(raw)
 }
+
+// ForgetConstraints marks facts as unknown, and takes out the constraints of those kinds.
+func ForgetConstraints(schema *checks.Schema, unknown checks.Attributes) {
+	schema.Collected &^= unknown
+	schema.Constraints = slices.DeleteFunc(schema.Constraints, func(k checks.Constraint) bool {
+		return k.Kind == checks.UniqueConstraint && unknown.Has(checks.UniqueKeys) ||
+			k.Kind == checks.ForeignKeyConstraint && unknown.Has(checks.ForeignKeys) ||
+			k.Kind == checks.CheckConstraint && unknown.Has(checks.CheckConstraints)
+	})
+	if len(schema.Constraints) == 0 {
+		schema.Constraints = nil
+	}
+}

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"schemawatch/checks"
@@ -37,20 +38,28 @@ type dependents struct {
 	// uses. Elsewhere, finding no dependent would not mean that there is none.
 	open    map[string]bool
 	byTable map[checks.TableName][]checks.Dependent
+	// queries holds the SQL of the views in byTable.
+	queries map[string]string
+	above   source.ViewsOn
 }
 
 func (d dependents) addTo(tables []source.Table) {
 	for i := range tables {
 		if table := &tables[i]; d.open[table.Name.Schema] {
 			table.Schema.Collected |= checks.Dependents
-			table.Schema.Dependents = d.byTable[table.Name]
-			source.SortDependents(table.Schema.Dependents)
+			direct := d.byTable[table.Name]
+			for j := range direct {
+				if view := &direct[j]; view.Kind == checks.DependentView {
+					columns, known := parseView(d.queries[view.Name]).columnsOf(table.Name, table.Schema.Columns)
+					view.Columns, view.ColumnsUnknown = columns, !known
+				}
+			}
+			table.Schema.Dependents = d.above.Follow(direct)
 		}
 	}
 }
 
-// readDependents needs VIEW_TABLE_USAGE, which came in MySQL 8.0.13 and does
-// not say which columns a view uses.
+// readDependents needs VIEW_TABLE_USAGE, which came in MySQL 8.0.13.
 func (r *reader) readDependents(ctx context.Context, listed []listedTable, within scope) (dependents, error) {
 	if !r.dictionary {
 		return dependents{}, nil
@@ -59,9 +68,11 @@ func (r *reader) readDependents(ctx context.Context, listed []listedTable, withi
 	if err != nil || len(open) == 0 {
 		return dependents{}, err
 	}
-	d := dependents{open: open, byTable: map[checks.TableName][]checks.Dependent{}}
+	d := dependents{open: open, byTable: map[checks.TableName][]checks.Dependent{}, queries: map[string]string{}, above: source.ViewsOn{}}
+	views := map[checks.TableName]bool{}
 	err = r.perListed(ctx, viewsQuery, within, listed, func(table checks.TableName, row source.Row) {
-		d.byTable[table] = append(d.byTable[table], checks.Dependent{Kind: checks.DependentView, Name: r.dependentName(row), ColumnsUnknown: true})
+		d.byTable[table] = append(d.byTable[table], checks.Dependent{Kind: checks.DependentView, Name: r.dependentName(row[2:])})
+		views[checks.TableName{Schema: string(row[2]), Name: string(row[3])}] = true
 	})
 	if ErrorNumber(err) == erUnknownCatalogTable {
 		return dependents{}, nil
@@ -69,7 +80,31 @@ func (r *reader) readDependents(ctx context.Context, listed []listedTable, withi
 	if err != nil {
 		return dependents{}, err
 	}
+	if err := r.followViews(ctx, views, d); err != nil {
+		return dependents{}, err
+	}
 	return d, r.readForeignKeys(ctx, listed, within, d)
+}
+
+// followViews reads what the views say, and then the views above them, with one query for each level.
+func (r *reader) followViews(ctx context.Context, views map[checks.TableName]bool, d dependents) error {
+	err := r.inScope(ctx, definitionsQuery, scopeOf(slices.Collect(maps.Keys(views))), func(row source.Row) {
+		d.queries[r.dependentName(row)] = string(row[2])
+	})
+	for level := maps.Clone(views); err == nil && len(level) > 0; {
+		next := map[checks.TableName]bool{}
+		err = r.inScope(ctx, viewsQuery, scopeOf(slices.Collect(maps.Keys(level))), func(row source.Row) {
+			if !level[checks.TableName{Schema: string(row[0]), Name: string(row[1])}] {
+				return
+			}
+			d.above[r.dependentName(row)] = append(d.above[r.dependentName(row)], r.dependentName(row[2:]))
+			if view := (checks.TableName{Schema: string(row[2]), Name: string(row[3])}); !views[view] {
+				views[view], next[view] = true, true
+			}
+		})
+		level = next
+	}
+	return err
 }
 
 // perListed passes on the rows that belong to the listed tables, which are sorted.
@@ -92,8 +127,9 @@ func (r *reader) openDatabases(ctx context.Context, databases []string) (map[str
 	return open, r.inScope(ctx, closedViewsQuery, scope{databases: databases}, func(row source.Row) { delete(open, string(row[0])) })
 }
 
+// dependentName names the table that a row starts with.
 func (r *reader) dependentName(row source.Row) string {
-	return checks.TableName{Schema: string(row[2]), Name: string(row[3])}.Relative(r.server.DefaultSchema).String()
+	return checks.TableName{Schema: string(row[0]), Name: string(row[1])}.Relative(r.server.DefaultSchema).String()
 }
 
 func (r *reader) readForeignKeys(ctx context.Context, listed []listedTable, within scope, d dependents) error {
@@ -105,7 +141,7 @@ func (r *reader) readForeignKeys(ctx context.Context, listed []listedTable, with
 		return err
 	}
 	return r.perListed(ctx, foreignKeysQuery, scopeOf(referrers), listed, func(table checks.TableName, row source.Row) {
-		name, constraint, known := r.dependentName(row), string(row[4]), d.byTable[table]
+		name, constraint, known := r.dependentName(row[2:]), string(row[4]), d.byTable[table]
 		at := slices.IndexFunc(known, func(key checks.Dependent) bool { return key.Constraint == constraint && key.Name == name })
 		if at < 0 {
 			at, known = len(known), append(known, checks.Dependent{Kind: checks.DependentForeignKey, Name: name, Constraint: constraint})

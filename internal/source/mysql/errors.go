@@ -27,6 +27,7 @@ const (
 const (
 	erDatabaseDenied      = 1044
 	erUnknownDatabase     = 1049
+	erUnknownColumn       = 1054
 	erUnknownCatalogTable = 1109
 	erTableDenied         = 1142
 	erColumnDenied        = 1143

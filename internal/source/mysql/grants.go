@@ -71,6 +71,10 @@ func (r *reader) checkVisibility(ctx context.Context, drafts []draft) ([]source.
 	for i := range drafts {
 		d := &drafts[i]
 		if d.Err == nil && (d.gaps || len(suspects) > 0 && suspects[strings.ToLower(quoteTable(d.Name))]) {
+			if !r.dictionary {
+				// These servers can show every column under such grants, and yet hide the keys.
+				source.ForgetConstraints(&d.Schema, constraints)
+			}
 			whole, err := r.seesAllColumns(ctx, d)
 			switch {
 			case IsConnectionError(err):

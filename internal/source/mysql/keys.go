@@ -2,43 +2,152 @@ package mysql
 
 import (
 	"context"
-	"regexp"
+	"reflect"
 	"slices"
-	"strings"
 
 	"schemawatch/checks"
 	"schemawatch/internal/source"
 )
 
-var (
-	uniqueKeysQuery = catalogQuery{
-		text:  "SELECT TABLE_SCHEMA, TABLE_NAME, INDEX_NAME, SEQ_IN_INDEX, COLUMN_NAME FROM information_schema.STATISTICS WHERE NON_UNIQUE = 0 AND",
-		width: 5, database: "TABLE_SCHEMA", name: "TABLE_NAME",
-	}
-	partitionsQuery = catalogQuery{
-		text: `SELECT TABLE_SCHEMA, TABLE_NAME, PARTITION_EXPRESSION, SUBPARTITION_EXPRESSION FROM information_schema.PARTITIONS
-WHERE PARTITION_ORDINAL_POSITION = 1 AND`,
-		width: 4, database: "TABLE_SCHEMA", name: "TABLE_NAME",
-	}
-)
+const constraints = checks.UniqueKeys | checks.ForeignKeys | checks.CheckConstraints
 
-// readPrimaryKeys cannot go by COLUMNS alone. That gives no order, and marks a
-// unique key PRI where the table has no primary one.
-func (d *description) readPrimaryKeys(ctx context.Context) error {
-	hasUnique := map[*draft]bool{}
-	err := d.perTable(ctx, uniqueKeysQuery, d.scope, func(table *draft, row source.Row) {
-		hasUnique[table] = true
-		if string(row[2]) == "PRIMARY" {
-			table.Schema.PrimaryKey = source.PlaceInKey(table.Schema.PrimaryKey, source.Number(row[3]), d.texts.Text(row[4]))
-		}
-	})
+// These count the statements, as they begin, that can take a table out of one query's answer.
+const ddlCountQuery = `SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_alter_table', 'Com_create_table', 'Com_drop_table',
+'Com_rename_table', 'Com_truncate', 'Com_create_index', 'Com_drop_index')`
+
+// keys are a table's keys and checks, as one look found them.
+type keys struct {
+	primary     []string
+	hasUnique   bool
+	constraints []checks.Constraint
+	// unknown holds the kinds of constraint of which some may be missing.
+	unknown checks.Attributes
+}
+
+type keysByTable map[*draft]*keys
+
+func (found keysByTable) of(table *draft) *keys {
+	if found[table] == nil {
+		found[table] = &keys{}
+	}
+	return found[table]
+}
+
+func (found keysByTable) add(table *draft, constraint checks.Constraint) {
+	keys := found.of(table)
+	keys.constraints = append(keys.constraints, constraint)
+}
+
+// readColumnsAndKeys reads the keys a second time if there is no snapshot and DDL has run meanwhile.
+// A table that was being rebuilt would otherwise seem to have lost them.
+func (d *description) readColumnsAndKeys(ctx context.Context) error {
+	ddlBefore, err := d.countDDL(ctx)
+	if err != nil {
+		return err
+	}
+	found, err := d.readKeys(ctx)
+	if err != nil {
+		return err
+	}
+	if err := d.readColumns(ctx); err != nil {
+		return err
+	}
+	again := found
+	ddlAfter, err := d.countDDL(ctx)
+	if err == nil && ddlAfter != ddlBefore {
+		again, err = d.readKeys(ctx)
+	}
 	for i := range d.drafts {
-		if table := &d.drafts[i]; !table.keyAgrees(hasUnique[table]) {
-			table.inconsistent, table.Schema.PrimaryKey = true, nil
-			table.Schema.Collected &^= checks.PrimaryKey
-		}
+		table := &d.drafts[i]
+		table.takeKeys(found.of(table), ddlAfter == ddlBefore || reflect.DeepEqual(found.of(table), again.of(table)))
 	}
 	return err
+}
+
+func (r *reader) countDDL(ctx context.Context) (counts string, err error) {
+	if r.dictionary || r.server.Product == tiDB {
+		return "", nil
+	}
+	err = r.Query(ctx, ddlCountQuery, 2, func(row source.Row) { counts += string(row[1]) + " " })
+	if IsConnectionError(err) {
+		return "", err
+	}
+	return counts, nil
+}
+
+func (d *description) readKeys(ctx context.Context) (keysByTable, error) {
+	found := keysByTable{}
+	if err := d.readUniqueKeys(ctx, found); err != nil {
+		return nil, err
+	}
+	for _, part := range []struct {
+		read func(context.Context, keysByTable) error
+		kind checks.Attributes
+	}{{d.readOwnForeignKeys, checks.ForeignKeys}, {d.readChecks, checks.CheckConstraints}} {
+		switch err := part.read(ctx, found); ErrorNumber(err) {
+		case erUnknownCatalogTable, erUnknownColumn, erTableDenied:
+			// A product that only resembles MySQL is still good for its columns.
+			for i := range d.drafts {
+				found.of(&d.drafts[i]).unknown |= part.kind
+			}
+		default:
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, keys := range found {
+		checks.SortConstraints(keys.constraints)
+	}
+	return found, nil
+}
+
+// readUniqueKeys reads the primary key too. COLUMNS gives no order for it, and marks a
+// unique key PRI where the table has no primary one.
+func (d *description) readUniqueKeys(ctx context.Context, found keysByTable) error {
+	query := catalogQuery{
+		text: "SELECT TABLE_SCHEMA, TABLE_NAME, INDEX_NAME, SEQ_IN_INDEX, COLUMN_NAME, SUB_PART, " +
+			columnOrNull(d.dictionary && d.atLeast(8, 0, 13), "EXPRESSION") + " FROM information_schema.STATISTICS WHERE NON_UNIQUE = 0 AND",
+		width: 7, database: "TABLE_SCHEMA", name: "TABLE_NAME",
+	}
+	unique := map[constraintOf]checks.Constraint{}
+	err := d.perTable(ctx, query, d.scope, func(table *draft, row source.Row) {
+		keys, place, column := found.of(table), source.Number(row[3]), d.texts.Text(row[4])
+		if keys.hasUnique = true; string(row[2]) == "PRIMARY" {
+			keys.primary = source.PlaceInKey(keys.primary, place, column)
+			return
+		}
+		name := constraintOf{table, string(row[2])}
+		key := unique[name]
+		switch {
+		case row[6] != nil:
+			key.Expressions = source.PlaceInKey(key.Expressions, place, d.expression(row[6]))
+		case row[5] != nil:
+			key.Expressions = source.PlaceInKey(key.Expressions, place, QuoteName(column)+"("+string(row[5])+")")
+		case column == "" || d.server.Product == tiDB && column == "NULL":
+			keys.unknown |= checks.UniqueKeys
+		default:
+			key.Columns = source.PlaceInKey(key.Columns, place, column)
+		}
+		unique[name] = key
+	})
+	isGap := func(part string) bool { return part == "" }
+	for name, key := range unique {
+		found.add(name.table, checks.Constraint{
+			Kind: checks.UniqueConstraint, Columns: slices.DeleteFunc(key.Columns, isGap), Expressions: slices.DeleteFunc(key.Expressions, isGap),
+		})
+	}
+	return err
+}
+
+func (d *draft) takeKeys(found *keys, steady bool) {
+	d.Schema.PrimaryKey, d.Schema.Constraints = found.primary, found.constraints
+	unknown := found.unknown | constraints&^d.Schema.Collected
+	if !steady || !d.keyAgrees(found.hasUnique) {
+		d.inconsistent, d.Schema.PrimaryKey = true, nil
+		unknown = checks.PrimaryKey | constraints
+	}
+	source.ForgetConstraints(&d.Schema, unknown)
 }
 
 func (d *draft) keyAgrees(hasUnique bool) bool {
@@ -47,91 +156,4 @@ func (d *draft) keyAgrees(hasUnique bool) bool {
 	}
 	return len(d.keyColumns) == len(d.Schema.PrimaryKey) &&
 		!slices.ContainsFunc(d.keyColumns, func(name string) bool { return !slices.Contains(d.Schema.PrimaryKey, name) })
-}
-
-// readPartitionKeys asks only about tables that may have one, as PARTITIONS is slow.
-// The key of a table that it does not answer for stays unknown.
-func (d *description) readPartitionKeys(ctx context.Context) error {
-	var names []checks.TableName
-	for i := range d.drafts {
-		if table := &d.drafts[i]; table.mayBePartitioned {
-			names = append(names, table.Name)
-			table.Schema.Collected &^= checks.PartitionKey
-		}
-	}
-	return d.perTable(ctx, partitionsQuery, scopeOf(names), func(table *draft, row source.Row) {
-		table.Schema.Collected |= checks.PartitionKey
-		table.Schema.PartitionKey = append(partitionKey(string(row[2])), partitionKey(string(row[3]))...)
-	})
-}
-
-// partitionKey splits a list of columns or expressions. MySQL 5.7 keeps an
-// expression as typed, YEAR( day ), where 8 prints year(`day`), so expressions
-// lose their quotes, spaces, capitals and outer brackets.
-func partitionKey(list string) (key []string) {
-	list = anyQuoted.ReplaceAllStringFunc(list, withBackticks)
-	depth, quoted, start := 0, false, 0
-	for i, c := range list + "," {
-		switch {
-		case c == '`':
-			quoted = !quoted
-		case quoted:
-		case c == '(':
-			depth++
-		case c == ')':
-			depth--
-		case c == ',' && depth == 0:
-			if part := strings.TrimSpace(list[start:i]); part != "" {
-				key = append(key, keyPart(part))
-			}
-			start = i + 1
-		}
-	}
-	return key
-}
-
-// withBackticks rewrites a name that was stored by a session with ANSI_QUOTES.
-func withBackticks(quoted string) string {
-	if quoted[0] != '"' {
-		return quoted
-	}
-	return QuoteName(strings.ReplaceAll(quoted[1:len(quoted)-1], `""`, `"`))
-}
-
-var (
-	anyQuoted  = regexp.MustCompile("`[^`]*`" + `|'[^']*'|"(?:[^"]|"")*"`)
-	quotedName = regexp.MustCompile("^`((?:[^`]|``)+)`$")
-	bareName   = regexp.MustCompile(`^[\pL\pN_$]+$`)
-	padding    = regexp.MustCompile(`\s*([^\pL\pN_$\s])\s*`)
-)
-
-func keyPart(part string) string {
-	if match := quotedName.FindStringSubmatch(part); match != nil {
-		return strings.ReplaceAll(match[1], "``", "`")
-	}
-	if bareName.MatchString(part) {
-		return part
-	}
-	part = padding.ReplaceAllString(strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(part, "`", ""))), " "), "$1")
-	for isBracketed(part) {
-		part = part[1 : len(part)-1]
-	}
-	return part
-}
-
-// isBracketed reports whether the first bracket closes at the very end.
-func isBracketed(text string) bool {
-	depth := 0
-	for i, c := range text {
-		switch c {
-		case '(':
-			depth++
-		case ')':
-			depth--
-		}
-		if depth <= 0 {
-			return c == ')' && i > 0 && i == len(text)-1
-		}
-	}
-	return false
 }

@@ -42,7 +42,36 @@ func (r *reader) identify(ctx context.Context) error {
 		r.server.Product, r.dialect, r.dictionary = "MySQL", checks.MySQL, source.Number([]byte(major)) >= 8
 	}
 	r.server.Version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "-")
+	for number := range strings.SplitSeq(r.server.Version, ".") {
+		r.release = append(r.release, source.Number([]byte(number)))
+	}
 	return nil
+}
+
+func (r *reader) atLeast(release ...int) bool { return slices.Compare(r.release, release) >= 0 }
+
+func (r *reader) hasGeneratedColumns() bool {
+	if r.dialect == checks.MariaDB {
+		return r.atLeast(10, 2, 5)
+	}
+	return r.server.Product == tiDB || r.atLeast(5, 7, 6)
+}
+
+// hasChecks is false for older servers, which take a CHECK and forget it, or do not list it.
+func (r *reader) hasChecks() bool {
+	if r.dialect == checks.MariaDB {
+		return r.atLeast(10, 3, 10)
+	}
+	return r.dictionary && r.atLeast(8, 0, 16)
+}
+
+// cutsExpressions is true where the catalog ends an expression at the first character that it cannot hold, such as an emoji.
+func (r *reader) cutsExpressions() bool { return r.server.Product == "MySQL" && !r.dictionary }
+
+// printedBy names the series of releases that word SQL alike.
+func (r *reader) printedBy() string {
+	numbers := strings.Split(r.server.Version, ".")
+	return r.server.Product + " " + strings.Join(numbers[:min(2, len(numbers))], ".")
 }
 
 func (r *reader) isSystem(database string) bool {

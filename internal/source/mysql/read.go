@@ -15,12 +15,6 @@ const (
 	progressEvery = 500
 )
 
-var columnsQuery = catalogQuery{
-	text: `SELECT TABLE_SCHEMA, TABLE_NAME, ORDINAL_POSITION, COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, COLUMN_DEFAULT, COLUMN_COMMENT, COLUMN_KEY
-FROM information_schema.COLUMNS WHERE`,
-	width: 9, database: "TABLE_SCHEMA", name: "TABLE_NAME",
-}
-
 // draft is a table while its parts arrive.
 type draft struct {
 	source.Table
@@ -41,6 +35,8 @@ type description struct {
 	byName   map[checks.TableName]*draft
 	texts    source.Interner
 	progress func(int)
+	// attributeLists holds each distinct list of a column's attributes.
+	attributeLists map[string][]checks.ColumnAttribute
 }
 
 // errDisturbed means that the server ended the snapshot to break a deadlock with DDL, or that the
@@ -150,13 +146,25 @@ func (r *reader) describe(ctx context.Context, listed []listedTable, within scop
 	}
 	d := &description{
 		reader: r, scope: within, drafts: make([]draft, len(listed)), byName: make(map[checks.TableName]*draft, len(listed)),
-		texts: source.Interner{}, progress: progress,
+		texts: source.Interner{}, progress: progress, attributeLists: map[string][]checks.ColumnAttribute{},
 	}
+	attributes, printedBy, seesChecks := r.collectedAttributes(), r.printedBy(), map[string]bool{}
 	for i, table := range listed {
 		d.drafts[i] = r.newDraft(table)
+		schema := &d.drafts[i].Schema
+		if schema.PrintedBy = printedBy; !table.view {
+			schema.CollectedAttributes = attributes
+		}
+		if _, known := seesChecks[table.name.Schema]; !known {
+			// MariaDB shows checks only under a grant on their whole database.
+			seesChecks[table.name.Schema] = r.hasChecks() && (r.dictionary || seesDatabase(r.grants, table.name.Schema))
+		}
+		if !seesChecks[table.name.Schema] {
+			schema.Collected &^= checks.CheckConstraints
+		}
 		d.byName[table.name] = &d.drafts[i]
 	}
-	for _, step := range []func(context.Context) error{d.readColumns, d.readPrimaryKeys, d.readPartitionKeys} {
+	for _, step := range []func(context.Context) error{d.readColumnsAndKeys, d.readPartitionKeys, d.readQueries} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -166,8 +174,11 @@ func (r *reader) describe(ctx context.Context, listed []listedTable, within scop
 
 func (r *reader) newDraft(table listedTable) draft {
 	schema := checks.Schema{
-		Dialect: r.dialect, Kind: checks.BaseTable, FoldsNames: true,
-		Collected: checks.Nullability | checks.Defaults | checks.Comments | checks.PrimaryKey | checks.PartitionKey,
+		Dialect: r.dialect, Kind: checks.BaseTable, Subkind: table.subkind, FoldsNames: true,
+		Collected: checks.Nullability | checks.Defaults | checks.Comments | checks.PrimaryKey | checks.PartitionKey | checks.TableKinds | constraints,
+	}
+	if table.unopened {
+		schema.Collected &^= checks.TableKinds | checks.ForeignKeys | checks.CheckConstraints
 	}
 	if table.view {
 		// A view has no defaults. Servers make some up, and each version its own.
@@ -204,7 +215,7 @@ func (d *description) readColumns(ctx context.Context) error {
 		}
 		columns = columns[:0]
 	}
-	err := d.perTable(ctx, columnsQuery, d.scope, func(table *draft, row source.Row) {
+	err := d.perTable(ctx, d.columnsQuery(), d.scope, func(table *draft, row source.Row) {
 		if table != current {
 			flush()
 			current = table
@@ -235,6 +246,9 @@ func (d *description) column(table *draft, row source.Row) checks.Column {
 	// MariaDB quotes a text default, and writes the bare word for none.
 	if table.Schema.Kind != checks.View && (d.dialect != checks.MariaDB || string(row[6]) != "NULL") {
 		column.Default = d.texts.Pointer(row[6])
+	}
+	if table.Schema.Kind != checks.View {
+		column.Attributes = d.attributes(row)
 	}
 	return column
 }

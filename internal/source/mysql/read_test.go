@@ -1,7 +1,6 @@
 package mysql_test
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -40,7 +39,18 @@ CREATE TABLE keyless (a char(2) NOT NULL UNIQUE)`)
 		if on.hasDictionary() {
 			want.Collected |= checks.Dependents
 		}
-		assert.Equal(t, want, db.schema(t, "t"))
+		if want.Collected |= checks.TableKinds | checks.UniqueKeys | checks.ForeignKeys; on.name != mysql57.name {
+			want.Collected |= checks.CheckConstraints
+		}
+		for _, i := range []int{0, 3, 4, 5} {
+			want.Columns[i].SetAttribute(checks.AttributeCharacterSet, "utf8mb4")
+			want.Columns[i].SetAttribute(checks.AttributeCollation, "utf8mb4_general_ci")
+		}
+		got := db.schema(t, "t")
+		assert.Regexp(t, `^(MySQL|MariaDB) \d+\.\d+$`, got.PrintedBy)
+		want.PrintedBy, want.CollectedAttributes = got.PrintedBy, got.CollectedAttributes
+		want.Constraints = []checks.Constraint{{Kind: checks.UniqueConstraint, Columns: []string{"total"}}}
+		assert.Equal(t, want, got)
 		_, leastPrivilege := db.account(t, "REFERENCES ON "+db.Name+".*")
 		assert.Equal(t, want, sourcetest.Schema(t, leastPrivilege, "t"))
 		keyless := db.schema(t, "keyless")
@@ -50,7 +60,7 @@ CREATE TABLE keyless (a char(2) NOT NULL UNIQUE)`)
 }
 
 func TestDumpFrom57Into8IsNoChange(t *testing.T) {
-	old, upgraded := mysql57.database(t, `CREATE TABLE numbers (id int AUTO_INCREMENT PRIMARY KEY, a tinyint, b smallint unsigned, c mediumint(3),
+	old := mysql57.database(t, `CREATE TABLE numbers (id int AUTO_INCREMENT PRIMARY KEY, a tinyint, b smallint unsigned, c mediumint(3),
   d bigint unsigned DEFAULT 5, e int(5) zerofill, f boolean DEFAULT true, g tinyint(1) unsigned, h year, i decimal, j float(30), k bit(3) DEFAULT b'101',
   l double(8,2) DEFAULT 1.5);
 CREATE TABLE texts (a varchar(20) CHARACTER SET utf8 DEFAULT 'it''s', b enum('a','B c','it''s','x,y','b\\s','中') DEFAULT 'a', c set('x','y'), d json,
@@ -58,13 +68,8 @@ CREATE TABLE texts (a varchar(20) CHARACTER SET utf8 DEFAULT 'it''s', b enum('a'
 CREATE TABLE times (a timestamp, b datetime(3) DEFAULT now(3) ON UPDATE now(3), c timestamp NULL DEFAULT '2020-01-02 03:04:05', d date, e time(6));
 CREATE TABLE by_year (day date, n int) PARTITION BY RANGE (YEAR( day )) SUBPARTITION BY HASH (n + 1) (PARTITION p VALUES LESS THAN MAXVALUE);
 CREATE TABLE by_key (a int, b int) PARTITION BY KEY (a, b) PARTITIONS 2;
-CREATE VIEW some_numbers AS SELECT id, d, f FROM numbers`), mysql8.database(t)
-	dump, err := old.Client("mysqldump", "--no-data", old.Name).Output()
-	require.NoError(t, err)
-	load := upgraded.Client("mysql", upgraded.Name)
-	load.Stdin = bytes.NewReader(dump)
-	output, err := load.CombinedOutput()
-	require.NoError(t, err, "%s", output)
+CREATE VIEW some_numbers AS SELECT id, d, f FROM numbers`)
+	upgraded := old.restoreTo(t, mysql8)
 
 	before, after := sourcetest.Tables(t, old.connection, "*"), sourcetest.Tables(t, upgraded.connection, "*")
 	require.Len(t, before, 6)
@@ -176,8 +181,8 @@ func TestDependents(t *testing.T) {
 CREATE TABLE child (x int, y int, CONSTRAINT to_t FOREIGN KEY (x, y) REFERENCES t (b, a))`)
 	other := mysql8.database(t, "CREATE VIEW far AS SELECT a FROM "+db.Name+".t")
 	key := checks.Dependent{Kind: checks.DependentForeignKey, Name: "child", Constraint: "to_t", Columns: []string{"b", "a"}}
-	view := checks.Dependent{Kind: checks.DependentView, Name: "v", ColumnsUnknown: true}
-	want := []checks.Dependent{key, {Kind: checks.DependentView, Name: other.Name + ".far", ColumnsUnknown: true}, view}
+	view := checks.Dependent{Kind: checks.DependentView, Name: "v", Columns: []string{"c"}}
+	want := []checks.Dependent{key, {Kind: checks.DependentView, Name: other.Name + ".far", Columns: []string{"a"}}, view}
 	assert.Equal(t, want, db.schema(t, "t").Dependents)
 	assert.Equal(t, want, sourcetest.Tables(t, db.connection, "*")["t"].Schema.Dependents)
 	_, entitled := db.account(t, "SELECT, SHOW VIEW ON "+db.Name+".*")

@@ -77,13 +77,27 @@ func (r *reader) oneOf(column string, count int) string {
 }
 
 var tablesQuery = catalogQuery{
-	text:  "SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE, CREATE_OPTIONS LIKE '%partitioned%' FROM information_schema.TABLES WHERE",
-	width: 4, database: "TABLE_SCHEMA", name: "TABLE_NAME",
+	text:  "SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE, CREATE_OPTIONS LIKE '%partitioned%', ENGINE FROM information_schema.TABLES WHERE",
+	width: 5, database: "TABLE_SCHEMA", name: "TABLE_NAME",
 }
 
 type listedTable struct {
 	name                             checks.TableName
 	view, mayBePartitioned, sequence bool
+	// unopened is true if the server could not open the table, and so tells less of it.
+	unopened bool
+	subkind  string
+}
+
+// subkindOf counts only the storage engines that do not keep rows as a table does.
+func subkindOf(tableType, engine string) string {
+	switch engine = strings.ToLower(engine); {
+	case tableType == "SEQUENCE", tableType == "SYSTEM VERSIONED":
+		return strings.ToLower(tableType)
+	case slices.Contains([]string{"blackhole", "memory", "federated", "connect", "spider", "mrg_myisam"}, engine):
+		return engine
+	}
+	return ""
 }
 
 func (r *reader) list(ctx context.Context, s scope) (listed []listedTable, err error) {
@@ -95,6 +109,7 @@ func (r *reader) list(ctx context.Context, s scope) (listed []listedTable, err e
 		}
 		// MariaDB gives NULL for a table that it could not open.
 		table.mayBePartitioned = !table.view && string(row[3]) != "0"
+		table.unopened, table.subkind = !table.view && (row[3] == nil || row[4] == nil), subkindOf(string(row[2]), string(row[4]))
 		listed = append(listed, table)
 	})
 	slices.SortFunc(listed, func(a, b listedTable) int { return source.CompareNames(a.name, b.name) })
