@@ -37,16 +37,19 @@ type Change struct {
 
 // TableVersion loads a version of a table.
 func (q Queries) TableVersion(tableID, id int64) (TableVersion, error) {
-	return one[TableVersion](q.db.Where("table_id = ? AND id = ?", tableID, id), "version of this table")
+	return one[TableVersion](q.historyOf(tableID).Where("id = ?", id), "version of this table")
 }
 
 // TableVersions lists a table's versions, newest first.
 func (q Queries) TableVersions(tableID int64, page Page) (Paged[TableVersion], error) {
-	return paged[TableVersion](q.db.Where("table_id = ?", tableID), "id DESC", page)
+	return paged[TableVersion](q.historyOf(tableID), "id DESC", page)
 }
 
 // VersionBefore finds the version that a later one replaced.
 func (q Queries) VersionBefore(version TableVersion) (TableVersion, bool, error) {
+	if version.RenamedFromID != 0 {
+		return maybe[TableVersion](q.db.Where("table_id = ? AND scan_id < ?", version.RenamedFromID, version.ScanID).Order("id DESC"))
+	}
 	return maybe[TableVersion](q.db.Where("table_id = ? AND id < ?", version.TableID, version.ID).Order("id DESC"))
 }
 

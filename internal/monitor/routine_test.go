@@ -307,6 +307,12 @@ func TestARenameIsOneAndRenamingBackRevertsIt(t *testing.T) {
 		w.exec("ALTER TABLE orders RENAME TO sales", "ALTER TABLE sales DROP total")
 		assert.Equal(w, []string{"table_add", "column_delete total"}, kinds(w.findings("orders fail", "sales fail")[1].Detail.Changes))
 		require.NoError(w, w.Incidents.Accept(w.Context(), "ann", "", seen(w.incidents()[1])))
+		timeline := loaded(w.Queries.TableTimeline(w.Context(), w.incidents()[2].TableID, models.Page{Size: 20}))
+		first := timeline.Versions.Items[len(timeline.Versions.Items)-1]
+		assert.Equal(w, w.incidents()[0].TableID, first.TableID, "its history goes back to its first name")
+		assert.Equal(w, first, timeline.Columns[0].Appeared)
+		last := loaded(w.Queries.CompareVersions(w.Context(), timeline.ID, 0, timeline.Versions.Items[0].ID))
+		assert.Len(w, last.Before.Columns, 2)
 		w.exec("ALTER TABLE sales RENAME TO orders")
 		w.findings("sales fail")
 	})

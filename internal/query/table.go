@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"time"
 
 	"schemawatch/checks"
 	"schemawatch/internal/lib/problem"
@@ -60,7 +59,7 @@ func (s *Service) ChooseVersions(ctx context.Context, tableID, fromID, toID int6
 	if choice.Table, err = q.Table(tableID); err != nil {
 		return choice, err
 	}
-	if choice.Versions, err = q.VersionsSince([]int64{tableID}, time.Time{}); err != nil {
+	if choice.Versions, err = q.History(tableID); err != nil {
 		return choice, err
 	}
 	if len(choice.Versions) == 0 {

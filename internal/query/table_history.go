@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"time"
 
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
@@ -64,7 +63,7 @@ func (s *Service) TableHistory(ctx context.Context, id int64) (history TableHist
 	if history.Downstream, err = usersOf(q, history.Table, history.Schema); err != nil {
 		return history, err
 	}
-	versions, err := q.VersionsSince([]int64{id}, time.Time{})
+	versions, err := q.History(id)
 	if err != nil || len(versions) == 0 {
 		return history, err
 	}
