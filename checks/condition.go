@@ -48,7 +48,7 @@ var conditions = []ConditionInfo{
 	{WhenColumnAdd, "A column is added", "Schema change - Column addition", ofKind(ColumnAdd)},
 	{WhenColumnIndexChange, "The column order changes", "Schema change - Column order change", ofKind(ColumnIndexChange)},
 	{WhenColumnTypeChange, "A column type changes", "Schema change - Column type change", ofKind(ColumnTypeChange)},
-	{WhenTableAdd, "A table appears under a pattern", "", ofKind(TableAdd)},
+	{WhenTableAdd, "A table appears under a pattern", "", func(c Change) bool { return c.Kind == TableAdd && c.Rename == nil }},
 	{WhenTableDelete, "A table is dropped", "", ofKind(TableDelete)},
 	{whenNullabilityChange, "A column's nullability changes", "", ofKind(NullabilityChange)},
 	{whenDefaultChange, "A column's default changes", "", ofKind(DefaultChange)},
@@ -110,7 +110,7 @@ func firstMatch(wanted []Condition, changes []Change) Condition {
 	}
 	for _, condition := range wanted {
 		i := slices.IndexFunc(conditions, func(info ConditionInfo) bool { return info.Condition == condition })
-		if i >= 0 && slices.ContainsFunc(changes, conditions[i].matches) {
+		if i >= 0 && slices.ContainsFunc(changes, func(c Change) bool { return !c.Ignored && conditions[i].matches(c) }) {
 			return condition
 		}
 	}

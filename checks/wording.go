@@ -86,6 +86,9 @@ func (c Change) String() string {
 	}
 	switch c.Kind {
 	case TableAdd, TableDelete:
+		if c.Rename != nil {
+			return "table" + strings.TrimPrefix(c.renameNote(), ",")
+		}
 		return subject
 	case ColumnDelete, ColumnAdd:
 		return subject + bracketed(c.Before+c.After) + c.renameNote()
@@ -106,7 +109,7 @@ func (c Change) renameNote() string {
 	switch {
 	case c.Rename == nil:
 		return ""
-	case c.Kind == ColumnDelete:
+	case c.Kind == ColumnDelete || c.Kind == TableDelete:
 		return fmt.Sprintf(", %s to %s", c.Rename.Certainty, plain(c.Rename.To))
 	default:
 		return fmt.Sprintf(", %s from %s", c.Rename.Certainty, plain(c.Rename.From))

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"schemawatch/checks"
-	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/scan/catalog"
 )
@@ -118,7 +117,7 @@ func decide(rule *checks.Rule, f facts) (checks.Result, outcome) {
 	case f.baseline == newTable && f.wait.running():
 		result.Changes, result.Message = nil, f.wait.words(youngMessage)
 	}
-	result.Status, result.Condition = rule.Judge(lists.Keep(result.Changes, func(c checks.Change) bool { return !c.Ignored && (c.Kind != checks.TableAdd || c.Rename == nil) }))
+	result.Status, result.Condition = rule.Judge(result.Changes)
 	return result, compared
 }
 

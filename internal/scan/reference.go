@@ -8,7 +8,7 @@ import (
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/scan/catalog"
-	"schemawatch/internal/scan/sibling"
+	"schemawatch/internal/sibling"
 	"schemawatch/models"
 )
 

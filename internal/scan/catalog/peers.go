@@ -6,7 +6,7 @@ import (
 
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
-	"schemawatch/internal/scan/sibling"
+	"schemawatch/internal/sibling"
 	"schemawatch/internal/source"
 	"schemawatch/models"
 )

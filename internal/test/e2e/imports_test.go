@@ -23,7 +23,7 @@ func within(path string, parents ...string) bool {
 // layers are the table in docs/architecture.md, lowest first. A folder takes in those below it, unless they are listed.
 var layers = [][]string{
 	{"checks", "internal/lib"},
-	{"internal/lineage"},
+	{"internal/lineage", "internal/sibling"},
 	{"internal/spec", "internal/wording", "internal/alike"},
 	{"models", "internal/source", "internal/rulefile", "internal/alert/channel"},
 	{"internal/txn", "internal/connector", "internal/auth"},
