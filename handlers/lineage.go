@@ -12,7 +12,6 @@ import (
 	"schemawatch/internal/ui/field"
 	"schemawatch/internal/ui/paths"
 	"schemawatch/internal/ui/view"
-	"schemawatch/internal/wording"
 	"schemawatch/models"
 	"schemawatch/web"
 )
@@ -44,7 +43,7 @@ func (p sourcePages) uploadLineage(c echo.Context, stored models.Source) error {
 	if err != nil {
 		return err
 	}
-	return p.redirect(c, paths.Source(stored.ID), fmt.Sprintf("The lineage of “%s” is saved: %s.", saved.Name, wording.Matched(saved.Summary.Match)))
+	return p.redirect(c, paths.Source(stored.ID), view.LineageSaved(saved))
 }
 
 func (p sourcePages) refuseLineage(c echo.Context, stored models.Source, refused error) error {

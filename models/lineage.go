@@ -29,8 +29,8 @@ func (q Queries) LineageProjects(sourceID int64) ([]LineageProject, error) {
 
 // SaveLineage adds a project, in place of the source's earlier one of that name.
 func (tx Tx) SaveLineage(p LineageProject, nodes []lineage.Node) error {
-	var body bytes.Buffer
-	if err := gob.NewEncoder(&body).Encode(nodes); err != nil {
+	body, err := encodeNodes(nodes)
+	if err != nil {
 		return err
 	}
 	if err := tx.DeleteLineage(p.SourceID, p.Name); err != nil {
@@ -40,9 +40,31 @@ func (tx Tx) SaveLineage(p LineageProject, nodes []lineage.Node) error {
 		table:   "lineage_projects",
 		columns: "source_id, name, summary, uploaded_at, uploaded_by, nodes",
 		values: func(p *LineageProject) []any {
-			return []any{p.SourceID, p.Name, asJSON{&p.Summary}, p.UploadedAt, p.UploadedBy, body.Bytes()}
+			return []any{p.SourceID, p.Name, asJSON{&p.Summary}, p.UploadedAt, p.UploadedBy, body}
 		},
 	}.run(tx, []LineageProject{p})
+}
+
+// encodeNodes takes a few at a time, as gob holds a copy of each value that it encodes.
+func encodeNodes(nodes []lineage.Node) ([]byte, error) {
+	var body bytes.Buffer
+	encoder := gob.NewEncoder(&body)
+	for batch := range slices.Chunk(nodes, batchSize) {
+		if err := encoder.Encode(batch); err != nil {
+			return nil, err
+		}
+	}
+	return body.Bytes(), nil
+}
+
+func decodeNodes(body []byte) (nodes []lineage.Node, err error) {
+	rest := bytes.NewReader(body)
+	for decoder := gob.NewDecoder(rest); rest.Len() > 0 && err == nil; {
+		var batch []lineage.Node
+		err = decoder.Decode(&batch)
+		nodes = append(nodes, batch...)
+	}
+	return nodes, err
 }
 
 // DeleteLineage removes some of a source's projects, or with no names all.
@@ -86,11 +108,11 @@ func (q Queries) loadGraph(sourceID int64) (lineage.Graph, error) {
 	var body []byte
 	query := q.db.Table("lineage_projects").Select("id, uploaded_at, summary, nodes").Where("source_id = ?", sourceID).Order("name")
 	err := eachRow(query, []any{&row.ID, &row.UploadedAt, asJSON{&row.Summary}, &body}, func() error {
-		project := lineage.Project{Summary: row.Summary}
-		if err := gob.NewDecoder(bytes.NewReader(body)).Decode(&project.Nodes); err != nil {
+		nodes, err := decodeNodes(body)
+		if err != nil {
 			return fmt.Errorf("decode lineage project %d: %w", row.ID, err)
 		}
-		rows, projects, row = append(rows, row), append(projects, project), LineageProject{}
+		rows, projects, row = append(rows, row), append(projects, lineage.Project{Summary: row.Summary, Nodes: nodes}), LineageProject{}
 		return nil
 	})
 	if err != nil {

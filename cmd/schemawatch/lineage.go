@@ -83,6 +83,7 @@ func listLineage(cmd *cobra.Command, s session, request api.LineageRequest) (lin
 }
 
 func uploadLineage(cmd *cobra.Command, s session, request api.LineageRequest, path string) ([]string, error) {
+	collectSooner()
 	return unlessInterrupted(cmd.Context(), func() ([]string, error) {
 		manifest, err := openManifest(cmd.InOrStdin(), path)
 		if err != nil {

@@ -61,7 +61,7 @@ func TestTheManualNamesEveryCommandFlagAndVariable(t *testing.T) {
 	eachCommand(func(cmd *cobra.Command, flags []*pflag.Flag) {
 		names = append(names, cmd.Name())
 		for _, flag := range flags {
-			if names = append(names, "--"+flag.Name); flag.Name != "version" {
+			if names = append(names, "--"+flag.Name); flag.Name != "version" && flag.Annotations[noVariable] == nil {
 				names = append(names, variableOf(flag.Name))
 			}
 		}

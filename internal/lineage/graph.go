@@ -153,9 +153,11 @@ func (g Graph) Match(tables []string) (m Match) {
 		m.Tables++
 		if matched[v] {
 			m.Matched++
-		} else if len(m.Unmatched) < unmatchedNamed {
+		} else {
 			m.Unmatched = append(m.Unmatched, checks.TableName{Schema: v.Table.Schema, Name: v.Table.Name}.String())
 		}
 	}
+	slices.Sort(m.Unmatched)
+	m.Unmatched = slices.Clone(lists.First(m.Unmatched, unmatchedNamed))
 	return m
 }

@@ -91,6 +91,9 @@ func hasFileKeys(n *node) bool { return n.has("datasets") || n.has("rules") || n
 // rejectOtherFormat gives one error, instead of many, for a document in another tool's format.
 func (r *reader) rejectOtherFormat(n *node) bool {
 	name := detect(n).name
+	if isDBTManifest(n) {
+		name = FormatDBT
+	}
 	if advice := unsupportedAdvice(n); name == "" && advice != "" {
 		r.errorf(n.at, "%s", advice)
 		return true

@@ -121,7 +121,9 @@ func LineageWarnings(p lineage.Summary, now time.Time) (warnings []string) {
 		warnings = append(warnings, plain.Count(p.Uncompiled, "model has", "models have")+
 			" no compiled SQL, so columns that macros use are not seen. Upload the manifest of dbt compile.")
 	}
-	if !p.GeneratedAt.IsZero() && now.Sub(p.GeneratedAt) > oldManifest {
+	if p.GeneratedAt.IsZero() {
+		warnings = append(warnings, "Its age is not known, as it has no time in metadata.generated_at.")
+	} else if now.Sub(p.GeneratedAt) > oldManifest {
 		warnings = append(warnings, "It is more than 30 days old, so newer models and exposures are missing. Upload one with each deployment.")
 	}
 	return warnings

@@ -12,6 +12,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"schemawatch/internal/lib/plain"
@@ -86,14 +87,12 @@ func label(text string) string { return short(plain.Line(text)) }
 
 // parseTime takes a time without a zone for UTC, and gives zero for what is no time.
 func parseTime(text string) time.Time {
-	at, err := time.Parse(time.RFC3339, text)
-	if err != nil {
-		at, _ = time.Parse("2006-01-02T15:04:05", text)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05"} {
+		if at, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil && at.Year() > 2000 && at.Year() < 3000 {
+			return at.UTC()
+		}
 	}
-	if at = at.UTC(); at.Year() < 1 || at.Year() > 9999 {
-		return time.Time{}
-	}
-	return at
+	return time.Time{}
 }
 
 type reader struct {

@@ -30,6 +30,7 @@ func sections() []section {
 		{"gone", (*bench).cameAndWent},
 		{"patterns", (*bench).patterns},
 		{"live", (*bench).liveIdle},
+		{"manifest", (*bench).manifest},
 		{"pages", (*bench).pages},
 	}
 }

@@ -113,6 +113,10 @@ var setUps = []struct {
 		s.sql("old.db", "CREATE TABLE orders (id int)")
 		s.sql("new.db", "CREATE TABLE orders (id int, note text)")
 	}},
+	{"target/manifest.json", func(s *stage) {
+		s.cover("shop")
+		s.words = append(s.words, "target/manifest.json", filepath.Join(e2e.Root(), "internal", "demo", "manifest.json"))
+	}},
 	{"/etc/schemawatch", func(s *stage) {
 		s.cover("shop")
 		s.words = append(s.words, "/etc/schemawatch", s.Dir, "/var/lib/schemawatch", s.Location.Dir)

@@ -136,3 +136,8 @@ func RemoveLineage(p models.LineageProject) Confirmation {
 		Losses: []string{wording.NodeCounts(p.Summary.Counts)}, Button: "Remove lineage", Cancel: paths.Source(p.SourceID),
 	}
 }
+
+// LineageSaved confirms an upload.
+func LineageSaved(p models.LineageProject) string {
+	return fmt.Sprintf("The lineage of “%s” is saved: %s.", p.Name, wording.Matched(p.Summary.Match))
+}
