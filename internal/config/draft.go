@@ -79,6 +79,9 @@ func (tx *editTx) setSpec(d *draft, settings spec.Dataset) error {
 func setSettings(to *models.Dataset, from spec.Dataset) {
 	to.Name, to.Tables, to.Exclude, to.Filter = from.Name, from.Tables, from.Exclude, from.Filter
 	to.Schedule, to.Timezone = strings.TrimSpace(from.Schedule), strings.TrimSpace(from.Timezone)
+	if to.GraceEndsAt != nil {
+		to.GraceEndsAt = new(to.GraceEndsAt.Add(from.Grace - to.Grace))
+	}
 	to.Live, to.Shards, to.Grace = from.Live, from.Shards, from.Grace
 	to.Owner, to.Tags, to.Channels = strings.TrimSpace(from.Owner), from.Tags, from.Channels
 }

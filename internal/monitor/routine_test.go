@@ -115,10 +115,11 @@ func TestAServerScansByItselfWhenAGraceIsOver(t *testing.T) {
 	onBothStores(t, func(w *world) {
 		w.table("a", "id int")
 		w.table("b", "id int")
-		w.watch(`["*"], grace: 15m`, warnAnyFailBreaking)
+		w.watch(`["*"], grace: 8h`, warnAnyFailBreaking)
 		w.findings()
 		w.exec("DROP TABLE a")
 		w.findings("a skipped")
+		w.watch(`["*"], grace: 15m`, warnAnyFailBreaking)
 		w.serve()
 		w.pass(15 * time.Minute)
 		require.Eventually(w, func() bool { return w.scanCount() == 3 }, patience, poll)
