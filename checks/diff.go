@@ -40,7 +40,7 @@ func tableChanges(baseline, sample *Schema) []Change {
 	case sample != nil:
 		return []Change{{Kind: TableAdd, Reason: "nothing reads it yet", WritersReason: "nothing writes it yet"}}
 	case baseline != nil:
-		hits := baseline.allHits()
+		hits := eachOnce(baseline.Dependents)
 		return []Change{{
 			Kind:          TableDelete,
 			BreaksWriters: true,

@@ -16,7 +16,7 @@ func (s *Schema) hits(column string) (hits []Dependent, unknown bool) {
 			hits = append(hits, d)
 		}
 	}
-	return hits, !s.Collected.Has(Dependents)
+	return eachOnce(hits), !s.Collected.Has(Dependents)
 }
 
 // columnUsedBy is usedBy for one column, which a dependent of unknown columns may not use.
@@ -51,20 +51,17 @@ func counted(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
-// allHits lists each dependent once, by its shortest path.
-func (s *Schema) allHits() (hits []Dependent) {
+// eachOnce keeps one entry of a view that is reached by several paths: the shortest of the surest.
+func eachOnce(dependents []Dependent) (hits []Dependent) {
 	places := map[string]int{}
-	for _, d := range s.Dependents {
+	for _, d := range dependents {
 		at, repeated := places[d.Name]
 		if d.Kind != DependentView {
 			hits = append(hits, d)
 		} else if !repeated {
 			places[d.Name], hits = len(hits), append(hits, d)
-		} else {
-			hits[at].Columns = slices.Concat(hits[at].Columns, d.Columns)
-			if len(d.Via) < len(hits[at].Via) {
-				hits[at].Via = d.Via
-			}
+		} else if kept := hits[at]; kept.ColumnsUnknown && !d.ColumnsUnknown || kept.ColumnsUnknown == d.ColumnsUnknown && len(d.Via) < len(kept.Via) {
+			hits[at] = d
 		}
 	}
 	return hits

@@ -23,10 +23,10 @@ import (
 const (
 	// A row for each column would cost both sides more than finding it does, so a table's columns come
 	// in one binary value. Each is attnum (negative for NOT NULL), atttypmod, atttypid and attname, with a
-	// NUL before the next. Types are named once each afterwards. The query takes isGenerated.
+	// NUL before the next. Types are named once each afterwards. The query takes isGenerated and mayBeSpecial.
 	columnsQuery = `SELECT t.oid, a.* FROM unnest($1::oid[]) AS t(oid), LATERAL (
   SELECT string_agg(int2send(CASE WHEN attnotnull THEN -attnum ELSE attnum END) ||
-    int8send((atttypmod::int8 << 32) | atttypid::int8) || namesend(attname), decode('00', 'hex')), bool_or(%s)
+    int8send((atttypmod::int8 << 32) | atttypid::int8) || namesend(attname), decode('00', 'hex')), bool_or(%s), bool_or(%s)
   FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped) a`
 	isGenerated = `attgenerated <> ''`
 
@@ -46,16 +46,18 @@ LATERAL (SELECT * FROM pg_description WHERE objoid = t.oid AND classoid = 'pg_cl
 )
 
 func (d *description) readColumns(ctx context.Context) error {
-	generated := "false"
-	if d.major >= 12 {
-		generated = isGenerated
-	}
 	var garbled error
-	err := d.stream(ctx, pgx.BinaryFormatCode, fmt.Sprintf(columnsQuery, generated), 3, func(row row) {
-		if len(row[0]) != 4 || !d.unpackColumns(d.drafts[int(binary.BigEndian.Uint32(row[0]))], row[1]) {
-			garbled = source.WrongProtocol.Problem()
+	query := fmt.Sprintf(columnsQuery, d.since(12, isGenerated, "false"), d.mayBeSpecial())
+	err := d.stream(ctx, pgx.BinaryFormatCode, query, 4, func(row row) {
+		var table *draft
+		if len(row[0]) == 4 {
+			table = d.drafts[int(binary.BigEndian.Uint32(row[0]))]
 		}
-		d.anyGenerated = d.anyGenerated || string(row[2]) == "\x01"
+		if !d.unpackColumns(table, row[1]) {
+			garbled = source.WrongProtocol.Problem()
+			return
+		}
+		d.anyGenerated, table.special = d.anyGenerated || string(row[2]) == "\x01", string(row[3]) == "\x01"
 	}, d.oids)
 	if err := cmp.Or(err, garbled); err != nil {
 		return err

@@ -10,29 +10,11 @@ import (
 	"schemawatch/internal/source"
 )
 
-const (
-	keysQuery = `SELECT k.conrelid, true, array_to_string(k.conkey, ' '), NULL
+const keysQuery = `SELECT k.conrelid, true, array_to_string(k.conkey, ' '), NULL, NULL
 FROM unnest($1::oid[]) AS t(oid) JOIN pg_constraint k ON k.conrelid = t.oid WHERE k.contype = 'p'
 UNION ALL
-SELECT p.partrelid, false, p.partattrs::text, p.partexprs::text FROM pg_partitioned_table p`
-
-	// A view's columns are those its rewrite rule depends on. Temporary views
-	// come and go with other people's sessions. A foreign key that is not local
-	// is a partition's copy of one.
-	dependentsQuery = `SELECT d.refobjid, n.nspname, v.relname, NULL::name, string_agg(d.refobjsubid::text, ' ' ORDER BY d.refobjsubid)
-FROM unnest($1::oid[]) AS t(oid)
-JOIN pg_depend d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = t.oid AND d.classid = 'pg_rewrite'::regclass
-JOIN pg_rewrite w ON w.oid = d.objid AND w.rulename = '_RETURN' AND w.ev_class <> d.refobjid
-JOIN pg_class v ON v.oid = w.ev_class AND v.relpersistence <> 't'
-JOIN pg_namespace n ON n.oid = v.relnamespace
-GROUP BY 1, 2, 3
-UNION ALL
-SELECT k.confrelid, n.nspname, c.relname, k.conname, array_to_string(k.confkey, ' ')
-FROM unnest($1::oid[]) AS t(oid)
-JOIN pg_constraint k ON k.confrelid = t.oid AND k.contype = 'f' AND k.conislocal
-CROSS JOIN LATERAL (SELECT relname, relnamespace FROM pg_class WHERE oid = k.conrelid OFFSET 0) c
-JOIN pg_namespace n ON n.oid = c.relnamespace`
-)
+SELECT p.partrelid, false, p.partattrs::text, p.partexprs::text,
+  CASE p.partstrat WHEN 'r' THEN 'range' WHEN 'l' THEN 'list' ELSE 'hash' END FROM pg_partitioned_table p`
 
 // columnNames turns attnums with spaces between them into names.
 func (d *draft) columnNames(attnums string) (names []string) {
@@ -50,33 +32,37 @@ type link struct {
 	// dependent is nil for a key.
 	dependent *checks.Dependent
 	primary   bool
-	// expressions are those in a partition key.
-	expressions string
+	// expressions and strategy are those of a partition key.
+	expressions, strategy string
 }
 
 // links are by table. They are read once for all batches, as they are small and their catalogs lack the indexes.
-type links map[int][]link
+type links struct {
+	byTable map[int][]link
+	// constraints is nil if they cannot be read.
+	constraints map[int][]rawConstraint
+	viewsOn source.ViewsOn
+}
 
-func (r *reader) readLinks(ctx context.Context, relations []relation) (links, error) {
-	all, oids, texts := make(links, len(relations)), oidArray(relations), source.Interner{}
-	err := r.query(ctx, keysQuery, 4, func(row row) {
-		oid := source.Number(row[0])
-		all[oid] = append(all[oid], link{attnums: texts.Text(row[2]), primary: isTrue(row[1]), expressions: texts.Text(row[3])})
+func (l *links) add(oid []byte, found link) {
+	l.byTable[source.Number(oid)] = append(l.byTable[source.Number(oid)], found)
+}
+
+func (r *reader) readLinks(ctx context.Context, relations []relation) (*links, error) {
+	all, oids, texts := &links{byTable: make(map[int][]link, len(relations))}, oidArray(relations), source.Interner{}
+	err := r.query(ctx, keysQuery, 5, func(row row) {
+		all.add(row[0], link{attnums: texts.Text(row[2]), primary: isTrue(row[1]), expressions: texts.Text(row[3]), strategy: texts.Text(row[4])})
 	}, oids)
+	if err == nil {
+		all.constraints, err = r.readConstraints(ctx, oids)
+	}
 	if err != nil || r.hologres {
 		return all, err
 	}
-	return all, r.query(ctx, dependentsQuery, 5, func(row row) {
-		oid, name := source.Number(row[0]), checks.TableName{Schema: string(row[1]), Name: string(row[2])}
-		dependent := &checks.Dependent{Kind: checks.DependentView, Name: name.Relative(r.server.DefaultSchema).String(), Constraint: string(row[3])}
-		if row[3] != nil {
-			dependent.Kind = checks.DependentForeignKey
-		}
-		all[oid] = append(all[oid], link{attnums: texts.Text(row[4]), dependent: dependent})
-	}, oids)
+	return all, r.readDependents(ctx, relations, oids, all)
 }
 
-func (d *draft) addLinks(links []link) {
+func (d *draft) addLinks(links []link, viewsOn source.ViewsOn) {
 	for _, l := range links {
 		switch {
 		case l.dependent != nil:
@@ -85,10 +71,11 @@ func (d *draft) addLinks(links []link) {
 		case l.primary:
 			d.Schema.PrimaryKey = d.columnNames(l.attnums)
 		default:
-			d.Schema.PartitionKey = d.partitionKey(l)
+			d.Schema.PartitionKey, d.Schema.Subkind = d.partitionKey(l), "partitioned by "+l.strategy
 		}
 	}
 	source.SortDependents(d.Schema.Dependents)
+	d.Schema.Dependents = viewsOn.Follow(d.Schema.Dependents)
 }
 
 func (d *draft) partitionKey(l link) (key []string) {

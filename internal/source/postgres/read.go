@@ -76,6 +76,11 @@ type draft struct {
 	types []int32
 	// width is at least the number of columns.
 	width int
+	// special is true if a column may have an attribute, and needsPrinting if one is generated.
+	special, needsPrinting bool
+	constraints []rawConstraint
+	// printed is nil if the table has no SQL, or that could not be printed.
+	printed map[printedPart]string
 }
 
 func (d *draft) column(attnum int) *checks.Column {
@@ -105,30 +110,37 @@ type description struct {
 	anyGenerated bool
 }
 
-func (r *reader) describe(ctx context.Context, relations []relation, links links, catalog typeCatalog) ([]source.Table, error) {
+func (r *reader) describe(ctx context.Context, relations []relation, links *links, catalog typeCatalog) ([]source.Table, error) {
 	d := &description{
 		reader: r, oids: oidArray(relations), drafts: make(map[int]*draft, len(relations)),
 		typeIndex: map[typeRef]int32{}, catalog: catalog, texts: source.Interner{},
 	}
 	collected := checks.Nullability | checks.Validation | checks.Defaults | checks.Comments | checks.PrimaryKey |
-		checks.PartitionKey | checks.Definitions
+		checks.PartitionKey | checks.Definitions | checks.ViewQuery | checks.TableKinds
+	if links.constraints != nil {
+		collected |= allConstraints
+	}
 	if !r.hologres {
 		collected |= checks.Dependents
 	}
 	tables := make([]source.Table, len(relations))
 	for i, relation := range relations {
 		tables[i] = source.Table{Name: relation.name, Schema: checks.Schema{
-			Dialect: checks.Postgres, Kind: relation.kind, Collected: collected, ObjectID: int64(relation.oid),
+			Dialect: checks.Postgres, Kind: relation.kind, Subkind: relation.subkind, ObjectID: int64(relation.oid),
+			Collected: collected, CollectedAttributes: allAttributes,
 		}}
-		d.drafts[relation.oid] = &draft{Table: &tables[i], width: relation.width}
+		d.drafts[relation.oid] = &draft{Table: &tables[i], width: relation.width, constraints: links.constraints[relation.oid]}
 	}
-	for _, step := range []func(context.Context) error{d.readColumns, d.readValidation, d.readTypes, d.readDefaults, d.readComments} {
+	steps := []func(context.Context) error{d.readColumns, d.readValidation, d.readTypes, d.readDefaults, d.readComments, d.readAttributes, d.readSQL}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
 	for oid, table := range d.drafts {
-		table.addLinks(links[oid])
+		table.addLinks(links.byTable[oid], links.viewsOn)
+		table.addConstraints()
+		table.addSQL(r.major)
 	}
 	return tables, nil
 }

@@ -175,16 +175,22 @@ func TestKindsOfTable(t *testing.T) {
 	})
 }
 
+func generated(storage string) []checks.ColumnAttribute {
+	return []checks.ColumnAttribute{{Name: checks.AttributeGeneration, Value: "id * 2"}, {Name: checks.AttributeGenerationStorage, Value: storage}}
+}
+
 func TestGeneratedAndIdentityColumns(t *testing.T) {
 	db := postgres15.database(t, "CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY, twice int GENERATED ALWAYS AS (id * 2) STORED, n int DEFAULT 1)")
 	assert.Equal(t, []checks.Column{
-		{ID: 1, Name: "id", Type: "integer", NotNull: true}, {ID: 2, Name: "twice", Type: "integer"}, {ID: 3, Name: "n", Type: "integer", Default: new("1")},
+		{ID: 1, Name: "id", Type: "integer", NotNull: true, Attributes: []checks.ColumnAttribute{{Name: checks.AttributeIdentity, Value: "always"}}},
+		{ID: 2, Name: "twice", Type: "integer", Attributes: generated("stored")},
+		{ID: 3, Name: "n", Type: "integer", Default: new("1")},
 	}, db.schema(t, "t").Columns)
 }
 
 func TestVirtualColumnHasNoDefault(t *testing.T) {
 	db := postgres18.database(t, "CREATE TABLE t (id int, twice int GENERATED ALWAYS AS (id * 2) VIRTUAL)")
-	assert.Equal(t, checks.Column{ID: 2, Name: "twice", Type: "integer"}, db.schema(t, "t").Columns[1])
+	assert.Equal(t, checks.Column{ID: 2, Name: "twice", Type: "integer", Attributes: generated("virtual")}, db.schema(t, "t").Columns[1])
 }
 
 func TestNotNullCountsOnceValidated(t *testing.T) {
@@ -258,7 +264,13 @@ func TestExclusiveLockDoesNotBlock(t *testing.T) {
 		db := on.database(t, manyTypes, everyKind)
 		before := sourcetest.Tables(t, db.connection, "*")
 		sourcetest.Hold(t, db.Database, "BEGIN", "LOCK orders, events, by_expression, recent", "ALTER TABLE orders DROP total", "DROP TABLE empty")
-		assert.Equal(t, before, sourcetest.Tables(t, db.connection, "*"))
+		locked := sourcetest.Tables(t, db.connection, "*")
+		for _, name := range []string{"recent", "totals"} {
+			view := locked[name]
+			view.Schema = *view.Schema.FilledFrom(new(before[name].Schema))
+			locked[name] = view
+		}
+		assert.Equal(t, before, locked)
 	})
 }
 

@@ -16,6 +16,8 @@ import (
 const (
 	oldestMajor = 10
 	readTries   = 4
+	// catalogLockTimeout is how long a locked catalog is waited for.
+	catalogLockTimeout = "lock_timeout = '5s'"
 )
 
 type reader struct {
@@ -80,7 +82,7 @@ func (r *reader) printSettings(command string) string {
 	all := []string{
 		"search_path = pg_catalog", "client_encoding = " + r.encoding, "TimeZone = 0", "DateStyle = 'ISO, MDY'",
 		"IntervalStyle = postgres", "extra_float_digits = 0", "bytea_output = hex", "standard_conforming_strings = on",
-		"quote_all_identifiers = off", "lc_monetary = 'C'", "lock_timeout = '5s'",
+		"quote_all_identifiers = off", "lc_monetary = 'C'", catalogLockTimeout,
 	}
 	if r.major >= 11 && !r.hologres {
 		// Compiling a catalog query takes longer than running it.

@@ -13,7 +13,11 @@ import (
 const (
 	schemasQuery = `SELECT oid, nspname FROM pg_namespace`
 
-	relationsQuery = `SELECT c.oid, n.nspname, c.relname, c.relkind, c.relispartition, c.relnatts
+	relationsQuery = `SELECT c.oid, n.nspname, c.relname, c.relkind, c.relispartition, c.relnatts,
+  CASE WHEN c.relkind = 'v' THEN (SELECT string_agg(regexp_replace(o, '=(true|on|yes|1)$', '', 'i'), ', ' ORDER BY o COLLATE "C")
+    FROM unnest(c.reloptions) o WHERE o !~* '=(false|off|no|0)$')
+  WHEN c.relpersistence = 'u' OR c.relam NOT IN (0, 2) THEN concat_ws(', ', CASE WHEN c.relpersistence = 'u' THEN 'unlogged' END,
+    (SELECT 'using ' || amname FROM pg_am WHERE oid = c.relam AND amname <> 'heap')) END
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND `
 
@@ -33,6 +37,7 @@ type relation struct {
 	oid       int
 	name      checks.TableName
 	kind      checks.TableKind
+	subkind string
 	partition bool
 	// width counts dropped columns too.
 	width int
@@ -92,10 +97,11 @@ func (r *reader) named(ctx context.Context, tables []checks.TableName) ([]relati
 
 func (r *reader) relations(ctx context.Context, condition string, keep func(relation) bool, args ...[]byte) (relations []relation, err error) {
 	schemas := source.Interner{}
-	err = r.query(ctx, relationsQuery+condition, 6, func(row row) {
+	err = r.query(ctx, relationsQuery+condition, 7, func(row row) {
 		found := relation{
 			oid: source.Number(row[0]), name: checks.TableName{Schema: schemas.Text(row[1]), Name: string(row[2])},
-			kind: tableKind(row[3]), partition: isTrue(row[4]), width: min(max(source.Number(row[5]), 0), maxWidth),
+			kind: tableKind(row[3]), subkind: schemas.Text(row[6]),
+partition: isTrue(row[4]), width: min(max(source.Number(row[5]), 0), maxWidth),
 		}
 		if keep(found) {
 			relations = append(relations, found)

@@ -18,11 +18,16 @@ const (
 	commitsQuery = `SELECT CASE WHEN NOT pg_catalog.pg_is_in_recovery() THEN pg_catalog.txid_current_snapshot()::pg_catalog.text END`
 
 	// typeXmins covers what can change a column's type without touching the column.
-	typeXmins = `concat_ws(' ', (SELECT ` + xmins + ` FROM pg_enum),
+	typeXmins = `concat_ws(' ', (SELECT ` + xmins + ` FROM pg_enum), (SELECT ` + xmins + ` FROM pg_constraint WHERE contypid > 0),
   (SELECT sum(t.xmin::text::int8 + hashname(n.nspname)) FROM pg_type t JOIN pg_namespace n ON n.oid = t.typnamespace
     WHERE t.typtype IN ('d', 'e', 'r') AND n.nspname !~ '^pg_'),
   (SELECT sum(c.xmin::text::int8 + hashname(n.nspname) + (SELECT ` + xmins + ` FROM pg_attribute WHERE attrelid = c.oid))
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.relkind = 'c' AND n.nspname !~ '^pg_'))`
+
+	// Before PostgreSQL 14, an index becomes valid without a new xmin.
+	indexXmins = `(SELECT sum(xmin::text::int8) FROM pg_index WHERE indisvalid AND (indisunique OR indisexclusion) AND `
+	// A sequence's row is also rewritten when its counter is set.
+	sequenceSteps = `sum(seqincrement::numeric * 2 + seqcycle::int)`
 
 	catalogQuery = `WITH temporary AS (SELECT oid FROM pg_class WHERE relpersistence = 't')
 SELECT concat_ws(' ', (SELECT ` + xmins + ` FROM pg_class WHERE relpersistence <> 't'),
@@ -30,14 +35,27 @@ SELECT concat_ws(' ', (SELECT ` + xmins + ` FROM pg_class WHERE relpersistence <
   (SELECT ` + xmins + ` FROM pg_attrdef WHERE adrelid NOT IN (TABLE temporary)),
   (SELECT ` + xmins + ` FROM pg_constraint WHERE conrelid NOT IN (TABLE temporary)),
   (SELECT ` + xmins + ` FROM pg_description WHERE objoid NOT IN (TABLE temporary)),
+  ` + indexXmins + `indrelid NOT IN (TABLE temporary)),
+  (SELECT ` + xmins + ` FROM pg_rewrite WHERE ev_class NOT IN (TABLE temporary)),
+  (SELECT ` + sequenceSteps + ` FROM pg_sequence WHERE seqrelid NOT IN (TABLE temporary)),
   (SELECT ` + xmins + ` FROM pg_namespace WHERE nspname !~ '^pg_'), ` + typeXmins + `)`
+
+	// usedNames covers the names of other tables and their columns, which a view's query and a foreign key show.
+	usedNames = `(SELECT coalesce(sum(hashtext(concat(refobjid::regclass, '.',
+    (SELECT attname FROM pg_attribute WHERE attrelid = refobjid AND attnum = refobjsubid)))), 0)
+    FROM pg_depend WHERE refclassid = 'pg_class'::regclass AND classid = `
 
 	// A table's own row in pg_class is left out: TRUNCATE and GRANT rewrite it.
 	marksQuery = `SELECT t.oid, concat_ws('/', a.xmins, CASE WHEN a.own_types THEN (SELECT ` + typeXmins + `) END,
   (SELECT ` + xmins + ` FROM pg_attrdef WHERE adrelid = t.oid),
   (SELECT ` + xmins + ` FROM pg_constraint WHERE conrelid = t.oid),
-  (SELECT ` + xmins + ` FROM pg_description WHERE objoid = t.oid))
-FROM unnest($1::oid[]) AS t(oid), LATERAL (SELECT ` + xmins + ` AS xmins, bool_or(atttypid >= 16384) AS own_types
+  (SELECT ` + xmins + ` FROM pg_description WHERE objoid = t.oid),
+  ` + indexXmins + `indrelid = t.oid),
+  CASE WHEN a.numbered THEN (SELECT ` + sequenceSteps + ` FROM pg_depend d JOIN pg_sequence ON seqrelid = d.objid
+    WHERE d.refclassid = 'pg_class'::regclass AND d.refobjid = t.oid AND d.classid = 'pg_class'::regclass AND d.deptype = 'i') END,
+  (SELECT sum(w.xmin::text::int8 + ` + usedNames + `'pg_rewrite'::regclass AND objid = w.oid)) FROM pg_rewrite w WHERE ev_class = t.oid),
+  (SELECT sum(` + usedNames + `'pg_constraint'::regclass AND objid = k.oid)) FROM pg_constraint k WHERE conrelid = t.oid AND contype = 'f'))
+FROM unnest($1::oid[]) AS t(oid), LATERAL (SELECT ` + xmins + ` AS xmins, bool_or(atttypid >= 16384) AS own_types, bool_or(attidentity <> '') AS numbered
   FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0) a`
 )
 
@@ -95,7 +113,7 @@ func (s *signal) Marks(ctx context.Context, selectors []checks.Selector, each fu
 		return err
 	}
 	for _, relation := range relations {
-		each(source.Mark{Table: relation.name, Value: fmt.Sprint(relation.oid, " ", values[relation.oid])})
+		each(source.Mark{Table: relation.name, Value: fmt.Sprint(relation.oid, " ", relation.subkind, " ", values[relation.oid])})
 	}
 	return nil
 }
