@@ -34,7 +34,7 @@ func (s *server) incidentsPage(c echo.Context, form view.Form) error {
 		State: cmp.Or(state, models.OpenState), Level: choiceParam(c, field.Level, checks.Fail, checks.Error, checks.Warn),
 		Kind:      choiceParam(c, field.Kind, models.ChangeIncident, models.ExpectationIncident, models.ReadErrorIncident),
 		DatasetID: optionalID(c, field.Dataset), Owner: queryParam(c, field.Owner), Tag: queryParam(c, field.Tag), Search: queryParam(c, field.Search),
-		BreakingOnly: queryParam(c, field.Breaking) != "",
+		BreakingOnly: queryParam(c, field.Breaking) != "", Assignee: queryParam(c, field.Assignee),
 	}
 	if optionalID(c, field.PageSize) == view.LongPageSize {
 		page.Size = view.LongPageSize
@@ -66,7 +66,11 @@ func (s *server) incidentPage(c echo.Context, form view.Form) error {
 	if err != nil {
 		return err
 	}
-	return s.renderForm(c, form, web.IncidentPage(view.Incident{IncidentTimeline: timeline, Paging: pagingOfList(page, timeline.Steps), Form: form}))
+	v := view.Incident{IncidentTimeline: timeline, Paging: pagingOfList(page, timeline.Steps), Form: form}
+	if v.Discussion, err = s.discussion(c, incidentTopic(id)); err != nil {
+		return err
+	}
+	return s.renderForm(c, form, web.IncidentPage(v))
 }
 
 func (s *server) groupPage(c echo.Context, form view.Form) error {
@@ -79,7 +83,11 @@ func (s *server) groupPage(c echo.Context, form view.Form) error {
 	if err != nil {
 		return err
 	}
-	return s.renderForm(c, form, web.GroupPage(view.Group{GroupDetails: details, Paging: pagingOfList(page, details.Members), Form: form}))
+	v := view.Group{GroupDetails: details, Paging: pagingOfList(page, details.Members), Form: form}
+	if v.Discussion, err = s.discussion(c, groupTopic(id)); err != nil {
+		return err
+	}
+	return s.renderForm(c, form, web.GroupPage(v))
 }
 
 func (s *server) actOnIncidents(again pageWithForm) echo.HandlerFunc {

@@ -20,6 +20,7 @@ func (s *server) routes() []route {
 
 		// Pages.
 		s.sourceRoutes(),
+		s.ddlLogRoutes(),
 		s.lineageRoutes(),
 		s.datasetRoutes(),
 		s.ruleRoutes(),
@@ -28,6 +29,7 @@ func (s *server) routes() []route {
 		s.runRoutes(),
 		s.scanRoutes(),
 		s.incidentRoutes(),
+		s.discussionRoutes(),
 		s.changeRoutes(),
 		s.tableRoutes(),
 		s.diffRoutes(),

@@ -75,6 +75,9 @@ func (p sourcePages) details(c echo.Context, stored models.Source) (details view
 		return details, err
 	}
 	details.SecretProblems = problem.All(err)
+	if details.Log, err = p.scannedLog(c, stored); err != nil {
+		return details, err
+	}
 	if details.Lineage, err = p.Store.Read(ctxOf(c)).LineageProjects(stored.ID); err != nil {
 		return details, err
 	}

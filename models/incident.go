@@ -64,6 +64,9 @@ type Incident struct {
 	OpenedAt  time.Time
 	RevisedAt time.Time
 
+	// Assignee is written only by Assign.
+	Assignee string
+
 	AcknowledgedBy   string
 	AcknowledgedAt   *time.Time
 	AcknowledgedNote string
@@ -152,11 +155,11 @@ func (q Queries) IncidentsToAnnounce(datasetID int64) ([]Incident, error) {
 }
 
 func scanIncidents(query *gorm.DB) ([]Incident, error) {
-	return scanRows(query.Table("incidents").Select(writeIncidents.columns), func(i *Incident) []any {
+	return scanRows(query.Table("incidents").Select(writeIncidents.columns+", assignee"), func(i *Incident) []any {
 		return []any{
 			&i.ID, &i.DatasetID, &i.Kind, &i.RuleID, &i.TableID, &i.Level, &i.FirstLevel, &i.Revision, &i.BeforeID, &i.BeforeObjectID, &i.AfterID,
 			asJSON{&i.Detail}, &i.OpenedAt, &i.RevisedAt, &i.AcknowledgedBy, &i.AcknowledgedAt, &i.ClosedAt, &i.ClosedBy, &i.CloseReason, &i.Note,
-			&i.AnnouncedRevision, &i.AlertDue, &i.AcknowledgedNote, &i.GroupID, &i.AnnouncedGroupID, &i.Breaking,
+			&i.AnnouncedRevision, &i.AlertDue, &i.AcknowledgedNote, &i.GroupID, &i.AnnouncedGroupID, &i.Breaking, &i.Assignee,
 		}
 	})
 }

@@ -39,6 +39,7 @@ type IncidentFilter struct {
 	Grouped      bool
 	AfterGroupID int64
 	BreakingOnly bool
+	Assignee     string
 	// Owner is the dataset's. Tag is the dataset's or the rule's.
 	Owner string
 	Tag   string
@@ -70,6 +71,10 @@ func (q Queries) filteredIncidents(filter IncidentFilter) (*gorm.DB, error) {
 	}
 	if filter.AfterGroupID != 0 {
 		query = query.Where("group_id IN ("+laterGroups+")", filter.AfterGroupID)
+	}
+	if filter.Assignee != "" {
+		// The second condition lets SQLite use the index of the assigned ones.
+		query = query.Where("assignee = ? AND assignee <> ''", filter.Assignee)
 	}
 	if filter.Owner != "" {
 		query = query.Where("dataset_id IN (SELECT id FROM datasets WHERE owner = ?)", filter.Owner)

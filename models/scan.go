@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"schemawatch/checks"
+	"schemawatch/internal/spec"
 )
 
 // Starter says what started a scan.
@@ -40,6 +41,8 @@ type Scan struct {
 	Unfinished bool
 	Messages   []string `gorm:"serializer:json;not null"`
 	TableCount int
+	// Bookmark is where the source's own record of changes stood as the scan began.
+	Bookmark spec.Bookmark `gorm:"embedded;embeddedPrefix:bookmark_"`
 	// These count results.
 	Passed, Warned, Failed, Errored, Skipped int
 }

@@ -890,6 +890,10 @@ func changeRow(change models.Change, source models.Source) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
+		templ_7745c5c3_Err = madeBriefly(change.Detail).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 58, "</td><td class=\"wide wrap change-verdict\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

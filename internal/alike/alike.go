@@ -82,7 +82,7 @@ func Shared(finding checks.Result) checks.Result {
 	return finding
 }
 
-// Merge makes one finding of some with the same Key. Each change has the hits of all of them.
+// Merge makes one finding of some with the same Key. Each change has the hits of all of them, and an author if all agree.
 func Merge(findings []checks.Result) checks.Result {
 	first := findings[0]
 	if slices.ContainsFunc(findings, func(f checks.Result) bool { return f.Message != first.Message }) && len(first.Changes)+len(first.Violations) > 0 {
@@ -101,8 +101,10 @@ func Merge(findings []checks.Result) checks.Result {
 	for i, c := range merged.Changes {
 		changes[subject{c.Kind, c.Column}] = &merged.Changes[i]
 	}
+	own := map[subject][]checks.Change{}
 	for _, finding := range findings {
 		for _, c := range finding.Changes {
+			own[subject{c.Kind, c.Column}] = append(own[subject{c.Kind, c.Column}], checks.Change{When: c.When, Author: c.Author})
 			into := changes[subject{c.Kind, c.Column}]
 			if into == nil {
 				continue
@@ -114,6 +116,9 @@ func Merge(findings []checks.Result) checks.Result {
 				}
 			}
 		}
+	}
+	for i, c := range merged.Changes {
+		merged.Changes[i].When, merged.Changes[i].Author = Made(own[subject{c.Kind, c.Column}])
 	}
 	return merged
 }

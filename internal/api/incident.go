@@ -31,6 +31,7 @@ type Incident struct {
 
 	OpenedAt         time.Time          `json:"opened_at"`
 	RevisedAt        time.Time          `json:"revised_at"`
+	Assignee         string             `json:"assignee,omitempty"`
 	AcknowledgedAt   time.Time          `json:"acknowledged_at,omitzero" required:"false"`
 	AcknowledgedBy   string             `json:"acknowledged_by,omitempty"`
 	AcknowledgedNote string             `json:"acknowledged_note,omitempty"`
@@ -46,7 +47,7 @@ func incidentOf(i models.Incident) Incident {
 		ID: i.ID, Revision: i.Revision, Kind: i.Kind, Level: i.Level, Open: i.Open(),
 		DatasetID: i.DatasetID, Dataset: i.Dataset.Name, TableID: i.TableID, Table: i.Table.Name, RuleID: i.RuleID, GroupID: i.GroupID,
 		Message: i.Finding().Message, Changes: neverNull(i.Detail.Changes), Violations: neverNull(i.Detail.Violations),
-		OpenedAt: i.OpenedAt.UTC(), RevisedAt: i.RevisedAt.UTC(),
+		OpenedAt: i.OpenedAt.UTC(), RevisedAt: i.RevisedAt.UTC(), Assignee: i.Assignee,
 		AcknowledgedAt: inUTC(i.AcknowledgedAt), AcknowledgedBy: i.AcknowledgedBy, AcknowledgedNote: i.AcknowledgedNote,
 		ClosedAt: inUTC(i.ClosedAt), ClosedBy: i.ClosedBy, CloseReason: i.CloseReason, Note: i.Note,
 	}
@@ -72,6 +73,7 @@ type IncidentFilters struct {
 	DatasetID    int64                `query:"dataset_id"`
 	RuleID       int64                `query:"rule_id"`
 	BreakingOnly bool                 `query:"breaking_only"`
+	Assignee     string               `query:"assignee" maxLength:"1000"`
 	Owner        string               `query:"owner"`
 	Tag          string               `query:"tag" maxLength:"1000" doc:"The dataset's or the rule's."`
 }
@@ -79,7 +81,7 @@ type IncidentFilters struct {
 func (in IncidentFilters) filter() models.IncidentFilter {
 	return models.IncidentFilter{
 		State: in.State, Kind: in.Kind, Level: in.Level, DatasetID: in.DatasetID, RuleID: in.RuleID,
-		Owner: in.Owner, Tag: in.Tag, BreakingOnly: in.BreakingOnly,
+		Owner: in.Owner, Tag: in.Tag, BreakingOnly: in.BreakingOnly, Assignee: in.Assignee,
 	}
 }
 

@@ -39,6 +39,9 @@ func detailsWithin(mostHits int, changes []checks.Change, violations []checks.Vi
 		}
 		details = append(details, detail{change.Sentence(), wording.Verdict(change.Change), change.Breaking, hits})
 	}
+	for _, line := range wording.MadeLines(changes, "", maxNames) {
+		details = append(details, detail{text: line})
+	}
 	return details
 }
 

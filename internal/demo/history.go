@@ -57,7 +57,7 @@ var nextRelease = []migration{
 func (s *Shop) makeHistory(ctx context.Context) error {
 	for toCome := pastScans; toCome >= 0; toCome-- {
 		s.setBack.Store(int64(time.Duration(toCome)*scanEvery + lastScanAgo))
-		if err := s.play(ctx, events[toCome]); err != nil {
+		if err := s.play(ctx, events[toCome], ddlLog{authors[toCome], s.Monitor.Store.Now()}); err != nil {
 			return err
 		}
 		if toCome == 1 {
@@ -70,7 +70,7 @@ func (s *Shop) makeHistory(ctx context.Context) error {
 	return s.dev.alter(ctx, nextRelease...)
 }
 
-func (s *Shop) play(ctx context.Context, e event) error {
+func (s *Shop) play(ctx context.Context, e event, log ddlLog) error {
 	for _, db := range []*database{s.prod, s.dev} {
 		if len(e.migrations) == 0 {
 			break
@@ -81,7 +81,7 @@ func (s *Shop) play(ctx context.Context, e event) error {
 	}
 	var open []incident.Seen
 	for _, dataset := range s.datasets {
-		report, err := s.Monitor.Scanner.Scan(ctx, scan.Request{DatasetID: dataset.ID, StartedBy: models.BySchedule})
+		report, err := s.Monitor.Scanner.Scan(ctx, scan.Request{DatasetID: dataset.ID, StartedBy: models.BySchedule, Historian: log})
 		if err != nil {
 			return err
 		}

@@ -82,6 +82,7 @@ type FilteredIncidents struct {
 	HasTwins     bool
 	Datasets     []models.Dataset
 	Owners, Tags []string
+	Assignees    []string
 }
 
 // FilteredIncidents lists incidents, with the datasets, owners and tags in use.
@@ -97,6 +98,9 @@ func (s *Service) FilteredIncidents(ctx context.Context, filter models.IncidentF
 	}
 	found.HasTwins = len(twins) > 0
 	if found.Datasets, err = q.Datasets(models.DatasetFilter{}); err != nil {
+		return found, err
+	}
+	if found.Assignees, err = q.Assignees(); err != nil {
 		return found, err
 	}
 	rules, err := q.AllRules(models.RuleFilter{})

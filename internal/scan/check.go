@@ -57,7 +57,11 @@ func (e *evaluation) gather(c *check) {
 // changesSince lists the changes as the check's rule sees them.
 func (e *evaluation) changesSince(c *check, before spec.Version) []checks.Change {
 	part, t := e.part, c.t
-	return markIgnored(&c.rule.Spec, part.changesSince(t, before), func() (_, _ *checks.Schema) { return part.schema(before), part.sample(t) })
+	changes := part.changesSince(t, before)
+	if c.rule.Spec.Kind == checks.ChangeRule {
+		changes = e.dated(t, changes)
+	}
+	return markIgnored(&c.rule.Spec, changes, func() (_, _ *checks.Schema) { return part.schema(before), part.sample(t) })
 }
 
 // modelFor gives the other table that a rule compares one with, if it does.
@@ -111,7 +115,7 @@ func (e *evaluation) gatherChanges(c *check) {
 		}
 	}
 	if c.needsChanges(&c.rule.Spec) {
-		c.changes = slices.Concat(first, e.changesSince(c, c.before))
+		c.changes = slices.Concat(e.dated(t, first), e.changesSince(c, c.before))
 	}
 }
 

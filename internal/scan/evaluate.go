@@ -66,7 +66,7 @@ func (s *Scanner) newEvaluation(q models.Queries, r *reading, keepsResults bool)
 		appeared: r.appearedSince(storedScope), standing: map[int64]bool{}, keepsResults: keepsResults, sourceErr: r.sourceErr,
 		scan: &models.Scan{
 			DatasetID: r.dataset.ID, DatasetRevision: r.dataset.Revision,
-			StartedAt: r.startedAt, PreviousAt: r.before.lastScanAt, Status: checks.Pass,
+			StartedAt: r.startedAt, PreviousAt: r.before.lastScanAt, Status: checks.Pass, Bookmark: r.bookmark,
 		},
 	}
 	if keepsResults {

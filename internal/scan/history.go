@@ -28,7 +28,7 @@ func (e *evaluation) observe(t *catalog.Table) incident.Table {
 	}
 	return incident.Table{
 		Row: t.Row, Last: lastVersion(t), Now: spec.Version{SnapshotID: t.SnapshotID, ObjectID: t.ObjectID},
-		ChangesSince: func(before spec.Version) []checks.Change { return e.part.changesSince(t, before) },
+		ChangesSince: func(before spec.Version) []checks.Change { return e.dated(t, e.part.changesSince(t, before)) },
 	}
 }
 
@@ -43,7 +43,7 @@ func (e *evaluation) recordHistory(table incident.Table, t *catalog.Table, appea
 	switch {
 	case t.RenamedFrom != nil && (t.Row.Dropped || !t.EverRead()):
 		version.RenamedFromID = t.RenamedFrom.Row.ID
-		e.addVersion(table, version, append([]checks.Change{arrival(t)}, table.ChangesSince(lastVersion(t.RenamedFrom))...))
+		e.addVersion(table, version, append(e.dated(t, []checks.Change{arrival(t)}), table.ChangesSince(lastVersion(t.RenamedFrom))...))
 	case t.Row.Dropped:
 		e.addVersion(table, version, slices.Concat(table.ChangesSince(spec.Version{}), changes))
 	case !t.EverRead() && !appeared:

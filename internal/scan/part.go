@@ -30,6 +30,7 @@ type part struct {
 	incidents []models.Incident
 	// carried holds the results that an interrupted attempt at this scan has stored.
 	carried map[stateKey]models.Result
+	dates   dates
 
 	defaultSchema string
 	// standIns are the baselines that other tables give the part's.

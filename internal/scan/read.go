@@ -36,6 +36,7 @@ type reading struct {
 	sourceErr error
 	// lookupErr is the store's, for which the source is not to blame.
 	lookupErr error
+	enquiry
 }
 
 // read does all of a scan that involves the source. It writes nothing. The caller closes the spool.
@@ -54,6 +55,7 @@ func (s *Scanner) read(ctx context.Context, target Target, request Request) (*re
 	var storeErr error
 	src := s.Connector.StoredOr(dataset.Source, request.Overrides).Through(request.Contact)
 	r.sourceErr = src.Connect(ctx, func(ctx context.Context, reader source.Reader) error {
+		r.enquiry = s.beginEnquiry(ctx, reader, request)
 		var c *catalog.Catalog
 		add := func(tables []source.Table) error {
 			if c == nil {
@@ -78,7 +80,11 @@ func (s *Scanner) read(ctx context.Context, target Target, request Request) (*re
 			return err
 		}
 		c.LinkShards(r.tables, dataset.Shards)
-		return findRenames(ctx, reader, c, r.tables)
+		if err := findRenames(ctx, reader, c, r.tables); err != nil {
+			return err
+		}
+		storeErr = s.finishEnquiry(ctx, q, r)
+		return storeErr
 	})
 	if r.sourceErr == nil {
 		storeErr = r.confirmRenames(q)
@@ -89,6 +95,7 @@ func (s *Scanner) read(ctx context.Context, target Target, request Request) (*re
 	}
 	if r.sourceErr != nil {
 		// What arrived before the error counts for nothing.
+		r.enquiry = enquiry{}
 		r.tables, r.idleRules = r.newCatalog(source.Server{DefaultSchema: r.defaultSchema}).Assign(dataset, r.rules)
 		for _, t := range r.tables {
 			t.SetUnreachable(r.sourceErr)

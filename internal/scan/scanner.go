@@ -13,6 +13,7 @@ import (
 	"schemawatch/internal/connector"
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/scan/catalog"
+	"schemawatch/internal/source"
 	"schemawatch/internal/txn"
 	"schemawatch/models"
 )
@@ -39,6 +40,8 @@ type Request struct {
 	Progress func(tables int)
 	// Contact, if set, follows how the source answers, and can stand in for one that is known not to.
 	Contact *connector.Contact
+	// Historian, if set, stands in for the source's own record of who changed what, as in the demo.
+	Historian source.Historian
 	// RunID is the run that the scan finishes, if any.
 	RunID int64
 	// OmitIncidents is for a caller that reads them a page at a time.

@@ -56,7 +56,7 @@ func (b Bundle) heading(message spec.Alert) string {
 	if first.Type == spec.Revised {
 		group += fmt.Sprintf(", revision %d", first.Revision)
 	}
-	return strings.Join(append(parts, group), " · ")
+	return strings.Join(append(parts, group), " · ") + byRole(b...)
 }
 
 func (b Bundle) details(message spec.Alert) []string {

@@ -21,6 +21,7 @@ const (
 	maxNameBytes = 130
 	maxTypeRunes = 60
 	maxHits      = 3
+	maxMakings   = 5
 )
 
 // urgency puts whatever is open before whatever has closed.
@@ -102,7 +103,16 @@ func heading(dataset spec.AlertDataset, event spec.Event) string {
 	if event.Type == spec.Revised {
 		incident += fmt.Sprintf(", revision %d", event.Revision)
 	}
-	return strings.Join(append(parts, incident), " · ")
+	return strings.Join(append(parts, incident), " · ") + byRole(event)
+}
+
+// byRole ends a heading, so that the author outlasts any cut of the details.
+func byRole(events ...spec.Event) string {
+	role := wording.SoleRole(events[0].Changes)
+	if role == "" || slices.ContainsFunc(events, func(e spec.Event) bool { return e.Type == spec.Closed || wording.SoleRole(e.Changes) != role }) {
+		return ""
+	}
+	return " · by " + name(role)
 }
 
 // details lists what happened, one fact a line, with the breaking changes first.
@@ -127,7 +137,7 @@ func details(event spec.Event) []string {
 		deleted.Before, added.After = checks.Contrast(deleted.Before, added.After, maxTypeRunes)
 		lines = append(lines, changeLine(deleted), changeLine(added))
 	}
-	return lines
+	return append(lines, wording.MadeLines(event.Changes, wording.SoleRole(event.Changes), maxMakings)...)
 }
 
 func closing(event spec.Event) string {

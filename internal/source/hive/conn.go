@@ -81,7 +81,7 @@ func handshake(ctx context.Context, socket net.Conn, values settings.Values, hos
 
 func (r *reader) start(ctx context.Context, conn *connection, values settings.Values) (err error) {
 	if usesMetastore(values) {
-		r.catalog, err = startMetastore(ctx, conn, values)
+		r.catalog, err = startMetastore(ctx, conn, values, &r.Creations)
 	} else {
 		r.catalog, err = startSession(ctx, conn, values)
 	}

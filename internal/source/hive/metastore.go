@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/apache/thrift/lib/go/thrift"
@@ -19,8 +20,9 @@ const batchSize = 100
 
 // metastore reads through the metastore's Thrift API.
 type metastore struct {
-	conn   *connection
-	client *hms.ThriftHiveMetastoreClient
+	conn      *connection
+	client    *hms.ThriftHiveMetastoreClient
+	creations *source.Creations
 	// trustStored skips asking SerDes for their columns.
 	trustStored bool
 	release     string
@@ -28,8 +30,9 @@ type metastore struct {
 	oldBatch, oldTable, newDatabase, newFields bool
 }
 
-func startMetastore(ctx context.Context, conn *connection, values settings.Values) (*metastore, error) {
+func startMetastore(ctx context.Context, conn *connection, values settings.Values, creations *source.Creations) (*metastore, error) {
 	m := &metastore{conn: conn, client: hms.NewThriftHiveMetastoreClient(conn), trustStored: values.Get(serdeColumnsKey) == storedColumns}
+	m.creations = creations
 	// Without SASL, the metastore trusts the user name that the client sends.
 	if user := values.Get(source.User); user != "" && authOf(values) == noSASLAuth {
 		if _, err := m.client.SetUgi(ctx, user, []string{}); err != nil {
@@ -194,6 +197,8 @@ func (m *metastore) readBatch(ctx context.Context, database string, names []stri
 		case err != nil:
 			return err
 		case table != nil && strings.EqualFold(table.TableName, name):
+			lastDDL, _ := strconv.ParseInt(table.Parameters["transient_lastDdlTime"], 10, 64)
+			m.creations.Note(checks.TableName{Schema: database, Name: name}, source.Creation{Owner: table.Owner, Created: int64(table.CreateTime), LastDDL: lastDDL})
 			schema, err := m.schema(ctx, table)
 			if err := m.conn.err(ctx); err != nil {
 				return err

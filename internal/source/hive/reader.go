@@ -30,6 +30,8 @@ type catalog interface {
 func isSystem(database string) bool { return database == "sys" || database == "information_schema" }
 
 type reader struct {
+	// Only the metastore notes any.
+	source.Creations
 	catalog  catalog
 	database string
 }

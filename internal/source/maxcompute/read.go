@@ -107,7 +107,7 @@ func (r *reader) readBatch(ctx context.Context, b batch) ([]source.Table, error)
 	var tables []source.Table
 	for _, name := range b.names {
 		if answer, ok := lists.Find(answers, func(a tableResponse) bool { return a.is(b.schema, name) }); ok {
-			tables = append(tables, newTable(b.schema, name, answer))
+			tables = append(tables, r.newTable(b.schema, name, answer))
 			continue
 		}
 		single, err := r.readOne(ctx, b.schema, name)
@@ -143,11 +143,12 @@ func (r *reader) readOne(ctx context.Context, schema, name string) ([]source.Tab
 	case err != nil:
 		return nil, err
 	}
-	return []source.Table{newTable(schema, name, answer)}, nil
+	return []source.Table{r.newTable(schema, name, answer)}, nil
 }
 
-func newTable(schema, name string, answer tableResponse) source.Table {
+func (r *reader) newTable(schema, name string, answer tableResponse) source.Table {
 	table := source.Table{Name: checks.TableName{Schema: schema, Name: name}}
 	table.Schema, table.Err = answer.schema()
+	r.Note(table.Name, answer.creation())
 	return table
 }

@@ -11,6 +11,7 @@ import (
 )
 
 type reader struct {
+	source.Creations
 	client *client
 	// schema holds the tables that are named without one.
 	schema string

@@ -85,3 +85,16 @@ func (t tableResponse) kind(defined definition) checks.TableKind {
 	}
 	return checks.BaseTable
 }
+
+// creation is decoded apart, so that a surprise in it cannot make the table unreadable.
+func (t tableResponse) creation() source.Creation {
+	var made struct {
+		Owner   string `json:"owner"`
+		Created int64  `json:"createTime"`
+		LastDDL int64  `json:"lastDDLTime"`
+	}
+	if json.Unmarshal([]byte(t.Schema), &made) != nil {
+		return source.Creation{}
+	}
+	return source.Creation(made)
+}

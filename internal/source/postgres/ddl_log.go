@@ -138,9 +138,7 @@ func (r *reader) Witnesses(ctx context.Context, tables []source.ChangedTable) ([
 		if !known {
 			return nil
 		}
-		return trail{
-			stretch: stretch{since, now}, old: entries[table.OldID], current: entries[table.NewID], droppedIndexes: droppedIndexes[table.Name.Schema],
-		}.witness
+		return trail{stretch{since, now}, entries, droppedIndexes[table.Name.Schema]}.witness
 	}), nil
 }
 

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -38,22 +39,20 @@ func keepFirstTouches(entries []*logEntry) {
 	}
 }
 
-// trail is the entries that may explain a table's changes: those of the table as it was, and as it is.
+// trail is the entries that may explain a table's changes.
 type trail struct {
 	stretch
-	old, current, droppedIndexes []*logEntry
+	byTable        map[int64][]*logEntry
+	droppedIndexes []*logEntry
 }
 
 // witness names an author only if every statement that can have made the change is that role's.
 func (t trail) witness(change checks.Change, before, after *checks.Schema) (*checks.Author, time.Time) {
 	var suspects []*logEntry
 	if before != nil && after != nil && before.ObjectID != after.ObjectID {
-		suspects = t.rebuilders()
+		suspects = t.rebuilders(t.byTable[before.ObjectID], t.byTable[after.ObjectID])
 	} else {
-		entries := t.old
-		if before == nil {
-			entries = t.current
-		}
+		entries := t.byTable[cmp.Or(before, after).ObjectID]
 		for _, c := range cluesFor(change, before, after) {
 			found := t.fitting(c, entries)
 			if len(found) == 0 {
@@ -66,12 +65,12 @@ func (t trail) witness(change checks.Change, before, after *checks.Schema) (*che
 }
 
 // rebuilders are all who had a hand in a table that was made anew.
-func (t trail) rebuilders() []*logEntry {
-	if len(t.fitting(tableMade, t.current)) == 0 {
+func (t trail) rebuilders(old, current []*logEntry) []*logEntry {
+	if len(t.fitting(tableMade, current)) == 0 {
 		return nil
 	}
-	earlier := lists.Keep(t.old, func(e *logEntry) bool { return e.command != "DROP TABLE" && e.command != "DROP VIEW" })
-	return lists.Keep(slices.Concat(earlier, t.current), func(e *logEntry) bool { return t.holds(e) && len(e.touched) > 0 })
+	earlier := lists.Keep(old, func(e *logEntry) bool { return e.command != "DROP TABLE" && e.command != "DROP VIEW" })
+	return lists.Keep(slices.Concat(earlier, current), func(e *logEntry) bool { return t.holds(e) && len(e.touched) > 0 })
 }
 
 // clue describes the statements that can make some change.

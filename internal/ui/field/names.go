@@ -175,3 +175,10 @@ const (
 	FromNow      = "now"
 	BetweenTimes = "between"
 )
+
+// Comments and assignees.
+const (
+	CommentText Key    = "text"
+	Assignee    Key    = "assignee"
+	AssignToMe  Action = "assign-to-me"
+)

@@ -13,7 +13,8 @@ import (
 type Incident struct {
 	Form
 	query.IncidentTimeline
-	Paging Paging
+	Paging     Paging
+	Discussion Discussion
 }
 
 func (v Incident) Title() string { return fmt.Sprintf("Incident %d", v.ID) }

@@ -3,6 +3,8 @@ package view
 import (
 	"fmt"
 
+	"schemawatch/checks"
+	"schemawatch/internal/alike"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/query"
@@ -14,7 +16,8 @@ import (
 type Group struct {
 	Form
 	query.GroupDetails
-	Paging Paging
+	Paging     Paging
+	Discussion Discussion
 }
 
 func (v Group) Title() string { return fmt.Sprintf("Group %d", v.ID) }
@@ -108,4 +111,12 @@ func OwnPart(incident models.Incident) string {
 		}
 	}
 	return plain.Line(wording.Names(lists.First(lists.Unique(parts), 2), len(lists.Unique(parts))))
+}
+
+// Made has the periods and authors that hold for the whole group. It is empty unless the page has all of its incidents.
+func (v Group) Made() []checks.Change {
+	if len(v.Members.Items) == 0 || len(v.Members.Items) != v.Held() {
+		return nil
+	}
+	return alike.Merge(lists.Map(v.Members.Items, models.Incident.Finding)).Changes
 }

@@ -23,6 +23,7 @@ type SourceDetails struct {
 	Stored         []settings.Key
 	SecretProblems problem.List
 	Test           *ConnectionTest
+	Log DDLLog
 	Lineage        []models.LineageProject
 	// Upload says why a manifest was refused.
 	Upload Form

@@ -180,7 +180,10 @@ func (t Table) definition(requests int64) string {
 		PartitionKeys    []jsonColumn `json:"partitionKeys,omitempty"`
 		Size             int64        `json:"size"`
 		LastModifiedTime int64        `json:"lastModifiedTime"`
-	}{t.Name, jsonColumns(t.Columns), jsonColumns(t.Partitions), requests << 10, 1767600000 + requests})
+		Owner string `json:"owner"`
+		CreateTime int64 `json:"createTime"`
+		LastDDLTime int64 `json:"lastDDLTime"`
+	}{t.Name, jsonColumns(t.Columns), jsonColumns(t.Partitions), requests << 10, 1767600000 + requests, t.Owner, t.Created, t.LastDDL})
 	return string(text)
 }
 

@@ -28,6 +28,9 @@ type Table struct {
 	Type       string
 	Columns    []Column
 	Partitions []Column
+	Owner      string
+	// Created and LastDDL are in Unix seconds.
+	Created, LastDDL int64
 }
 
 // Project is a project in the double. It is two-tier until it is given a schema.

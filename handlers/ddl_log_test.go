@@ -1,0 +1,44 @@
+package handlers
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"schemawatch/internal/api"
+	"schemawatch/internal/config"
+	"schemawatch/internal/source/engines"
+	"schemawatch/internal/spec"
+	"schemawatch/internal/test/testserver"
+	"schemawatch/internal/ui/paths"
+)
+
+func TestASourcesPageOffersTheDDLLogAndSaysHowItStands(t *testing.T) {
+	s, db := newScene(t, sceneOrders, noDeletionsRule()), testserver.Postgres15(t)
+	path := paths.Source(s.dataset.SourceID)
+	assert.NotContains(t, s.editor.get(path).text("main"), "DDL log", "SQLite has none")
+	assert.Equal(t, http.StatusNotFound, s.editor.get(path+"/ddl-log").status)
+
+	db.Exec(t, "CREATE TABLE orders (id int, note text)")
+	connection, err := engines.ParseURL(db.NewAccount(t).URL)
+	require.NoError(t, err)
+	_, err = s.Monitor.Sources.Save(t.Context(), config.Edit{Actor: "test"},
+		config.SourceInput{ID: s.dataset.SourceID, Ref: spec.SourceRef{Name: "shop", Environment: spec.Prod}, Connection: connection})
+	require.NoError(t, err)
+	page := s.editor.get(path).follow("Set up the DDL log").submit("Check now", nil)
+	assert.Equal(t, "Not installed", page.text("#ddl-log-state .badge"))
+
+	db.Exec(t, page.doc.Find(".long-code pre").Text())
+	assert.Equal(t, spec.LogWorking, decoded[api.DDLLog](s.withToken(editor).api("GET", "/api"+path+"/ddl-log", nil)).State)
+	s.scan()
+	assert.Contains(t, s.editor.get(path).text("main"), "installed and readable")
+
+	db.Exec(t, "ALTER TABLE orders DROP note")
+	report := s.scan()
+	for _, address := range []string{paths.Incident(report.Incidents[0].ID), resultPath(report.Results[0]), paths.Table(report.Results[0].TableID)} {
+		assert.Regexp(t, `Made by postgres at .+, between the scans of .+ALTER TABLE orders DROP note`, s.editor.get(address).text(".makings"), address)
+	}
+	assert.Contains(t, s.editor.get(paths.Changes).text("main"), "Made by postgres at")
+}
