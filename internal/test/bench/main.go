@@ -26,6 +26,7 @@ func sections() []section {
 		{"floor", (*bench).floorOnCopies},
 		{"server", (*bench).hugeOnServer},
 		{"webhook", (*bench).hugeWithWebhook},
+		{"group", (*bench).hugeGroup},
 		{"check", (*bench).hugeCheck},
 		{"gone", (*bench).cameAndWent},
 		{"patterns", (*bench).patterns},
@@ -51,7 +52,7 @@ func main() {
 	b := &bench{}
 	only := flag.String("only", strings.Join(names, ","), "the `sections` to run")
 	flag.IntVar(&b.tables, "tables", 10000, "the large size; the small one is a tenth of it")
-	flag.IntVar(&b.huge, "huge", 100000, "the size for the sections server, webhook and check")
+	flag.IntVar(&b.huge, "huge", 100000, "the size for the sections server, webhook, group and check")
 	flag.IntVar(&b.runs, "runs", 5, "how many runs each median is taken from")
 	flag.StringVar(&b.binary, "binary", "", "a schemawatch `program` to measure, instead of building one")
 	flag.BoolVar(&b.verbose, "v", false, "log every run's time, CPU time and memory")
