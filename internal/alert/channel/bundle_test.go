@@ -41,6 +41,9 @@ func TestAGroupReadsAsOneEntry(t *testing.T) {
 
 func TestALargeGroupCrowdsNothingOutOfAnyChannel(t *testing.T) {
 	for _, kind := range Kinds() {
+		if kind.ID == Email {
+			continue // It has no HTTP receiver, and lays out the same digest.
+		}
 		message := migration(2000)
 		if Pages(kind.ID) {
 			message.Page = &spec.Page{Key: "rest-7"}
