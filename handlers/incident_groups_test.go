@@ -31,6 +31,7 @@ func TestAGroupIsOneRowAndOneAction(t *testing.T) {
 
 	page := s.editor.get(paths.Group(1)).submit("Acknowledge all 3", nil)
 	assert.Equal(t, "Fail Acknowledged", page.text(".page-header .badge"))
+	assert.Equal(t, "y deleted in 3 tables", page.text("h1"))
 	assert.Equal(t, "a b c", page.text(".member"))
 	s.scan("ALTER TABLE b ADD COLUMN unseen TEXT")
 	done := page.submit("Accept all 3", url.Values{"note": {"Planned"}})
@@ -59,13 +60,13 @@ func TestAcceptingOffersTheOtherRules(t *testing.T) {
 func TestAPIActsOnAGroup(t *testing.T) {
 	onAPIShops(t, func(t *testing.T, s *apiShop) {
 		s.serve()
-		s.want(201, "POST /api/datasets/1/rules", `{"assertion": "change for schema", "warn": ["when table add"]}`)
+		s.want(201, "POST /api/datasets/1/rules", `{"assertion": "change for schema", "warn": ["when column add"]}`)
 		s.scan()
-		s.scan("CREATE TABLE a (x INT); CREATE TABLE b (y INT)")
+		s.scan("ALTER TABLE orders ADD note TEXT; ALTER TABLE customers ADD note TEXT")
 		groups := listed[api.GroupFinding](s, "/api/incident-groups?state=open")
 		require.Len(t, groups, 1)
-		assert.Equal(t, checks.TableAdd, groups[0].Changes[0].Kind)
-		assert.Equal(t, groups[0], fetched[api.GroupDetails](s, "/api/incident-groups/1").GroupFinding)
+		assert.Equal(t, "note", groups[0].Changes[0].Column)
+		assert.Equal(t, groups[0].IncidentGroup, fetched[api.GroupDetails](s, "/api/incident-groups/1").IncidentGroup)
 		assert.Len(t, listed[api.Incident](s, "/api/incidents?group_id=1"), 2)
 		assert.Empty(t, listed[api.Incident](s, "/api/incidents?breaking_only=true"))
 		assert.Equal(t, 2, fetched[api.Overview](s, "/api/overview").OpenIncidents)

@@ -55,7 +55,7 @@ func TestViewersSeeIncidentsAndCannotDealWithThem(t *testing.T) {
 }
 
 func TestManyIncidentsAtOnceAndFilters(t *testing.T) {
-	s := newScene(t, "CREATE TABLE a (x INT, y TEXT); CREATE TABLE b (x INT, y TEXT); CREATE TABLE c (x INT)", noDeletionsRule())
+	s := newScene(t, "CREATE TABLE a (x INT, y TEXT); CREATE TABLE b (x INT, y BLOB); CREATE TABLE c (x INT)", noDeletionsRule())
 	s.scan()
 	s.scan("ALTER TABLE a DROP COLUMN y; ALTER TABLE b DROP COLUMN y; ALTER TABLE c ADD COLUMN z TEXT")
 	page := s.editor.get("/incidents?owner=dana")
@@ -148,7 +148,7 @@ func TestAcceptingAllOfTheLastPageShowsThePageBefore(t *testing.T) {
 	var create, alter string
 	for i := range pageSize + 2 {
 		create += fmt.Sprintf("CREATE TABLE t%d (a INT);", i)
-		alter += fmt.Sprintf("ALTER TABLE t%d ADD b INT;", i)
+		alter += fmt.Sprintf("ALTER TABLE t%d ADD b%[1]d INT;", i)
 	}
 	s := newScene(t, "BEGIN;"+create+"COMMIT", noDeletionsRule())
 	s.scan()

@@ -37,11 +37,11 @@ func TestALargeDatasetIsPagedAndReplayedOnRequest(t *testing.T) {
 	assert.Contains(t, s.as(viewer).get(rule).follow("Replay").text("#rule-replay"), "would have failed once")
 }
 
-func TestAChangeToManyTablesIsAcceptedFromOnePage(t *testing.T) {
+func TestManyDifferentChangesAreAcceptedFromOnePage(t *testing.T) {
 	var create, alter strings.Builder
 	for i := range 60 {
-		fmt.Fprintf(&create, "CREATE TABLE t%d (a int, b int);", i)
-		fmt.Fprintf(&alter, "ALTER TABLE t%d DROP COLUMN b;", i)
+		fmt.Fprintf(&create, "CREATE TABLE t%d (a int, b%[1]d int);", i)
+		fmt.Fprintf(&alter, "ALTER TABLE t%d DROP COLUMN b%[1]d;", i)
 	}
 	s := newScene(t, create.String(), noDeletionsRule())
 	s.scan()

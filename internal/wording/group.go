@@ -3,6 +3,7 @@ package wording
 import (
 	"strings"
 
+	"schemawatch/checks"
 	"schemawatch/internal/lib/plain"
 )
 
@@ -18,4 +19,21 @@ func Names(first []string, total int) string {
 // LeftBehind starts the list of the tables that a migration missed.
 func LeftBehind(total int) string {
 	return plain.Count(total, "table", "tables") + " of the same name did not change"
+}
+
+// InTables sums up a group's changes: "total deleted in 197 tables".
+func InTables(changes []checks.Change, count int) string {
+	tables, folded := plain.Count(count, "table", "tables"), Fold(changes)
+	if len(folded) != 1 {
+		return "The same changes in " + tables
+	}
+	change, label := folded[0], strings.ToLower(Label(folded[0].Change))
+	switch {
+	case change.Kind == checks.TableAdd || change.Kind == checks.TableDelete:
+		return tables + " " + strings.TrimPrefix(label, "table ")
+	case change.Column == "":
+		return Label(change.Change) + " in " + tables
+	default:
+		return plain.Line(change.Column) + " " + label + " in " + tables
+	}
 }

@@ -121,9 +121,7 @@ func (j jobs) dealWithOneIncident() {
 func (j jobs) dealWithManyIncidents() {
 	for _, button := range []string{"Acknowledge", "Accept"} {
 		j.visit("/incidents")
-		for _, box := range []string{"Select incident 1, items", "Select incident 3, refunds"} {
-			j.press(box)
-		}
+		j.press("Select group 1, 2 tables")
 		j.reached("incidents ticked")
 		j.follow(button)
 		j.sees("2 incidents")

@@ -120,7 +120,7 @@ func TestEveryPageOfTenThousandTablesIsUsable(t *testing.T) {
 		p.press("Select all")
 		browsertest.Eval[bool](p.Browser, "window.confirm = (question) => { window.asked = question; return false }; true")
 		p.press("Accept")
-		assert.Contains(t, browsertest.Eval[string](p.Browser, "window.asked"), "Accept 50 incidents?")
+		assert.Regexp(t, `Accept \d,\d{3} incidents\?`, browsertest.Eval[string](p.Browser, "window.asked"), "a group counts in full")
 		assert.Empty(t, browsertest.Eval[string](p.Browser, `document.querySelector("[value=accept]").ariaBusy ?? ""`), "nothing was sent")
 	})
 }

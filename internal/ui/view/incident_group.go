@@ -31,11 +31,11 @@ func (v Group) Heading() string {
 	case v.Held() == 0:
 		return v.Title()
 	case v.Kind == models.ChangeIncident:
-		return "One change in " + tables
+		return wording.InTables(alike.Shared(v.Example.Detail).Changes, v.Held())
 	case v.Kind == models.ExpectationIncident:
-		return "One failed expectation in " + tables
+		return "The same mismatch in " + tables
 	default:
-		return "One read error in " + tables
+		return "The same read error in " + tables
 	}
 }
 
