@@ -62,6 +62,8 @@ type Change struct {
 	Hits []Dependent `json:"hits,omitempty"`
 	// HitsUnknown is true when the change could hit something and the engine cannot tell.
 	HitsUnknown bool `json:"hits_unknown,omitempty"`
+	// HitsExposure is set only in the result of a rule with WhenHitsExposure, by the lineage of that time.
+	HitsExposure bool `json:"hits_exposure,omitempty"`
 	// Ignored is true in the result of a rule that ignores the column.
 	Ignored bool `json:"ignored,omitempty"`
 	// When and Author are set by a scan, and are no part of what changed. Author is nil unless it is certain.

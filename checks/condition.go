@@ -19,6 +19,7 @@ const (
 	WhenTableAdd          Condition = "when table add"
 	WhenTableDelete       Condition = "when table delete"
 	WhenBreaksWriters     Condition = "when change breaks writers"
+	WhenHitsExposure      Condition = "when change hits exposure"
 	WhenAttributeChange   Condition = "when column attribute change"
 	WhenConstraintChange  Condition = "when constraint change"
 
@@ -44,6 +45,7 @@ var conditions = []ConditionInfo{
 	{WhenAnyChanges, "A column is added, deleted, moved or changes type, or a table is dropped", "Schema change - Any change", ofKind(ColumnDelete, ColumnAdd, ColumnIndexChange, ColumnTypeChange, TableDelete)},
 	{WhenBreakingChange, "A change breaks those who read the table", "", func(c Change) bool { return c.Breaking }},
 	{WhenBreaksWriters, "A change breaks those who write the table", "", func(c Change) bool { return c.BreaksWriters }},
+	{WhenHitsExposure, "A breaking change reaches a dashboard or another dbt exposure", "", func(c Change) bool { return c.HitsExposure }},
 	{WhenColumnDelete, "A column is deleted, or its table is dropped", "Schema change - Column deletion", ofKind(ColumnDelete, TableDelete)},
 	{WhenColumnAdd, "A column is added", "Schema change - Column addition", ofKind(ColumnAdd)},
 	{WhenColumnIndexChange, "The column order changes", "Schema change - Column order change", ofKind(ColumnIndexChange)},

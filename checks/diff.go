@@ -18,7 +18,7 @@ func Diff(baseline, sample *Schema) []Change {
 		fold = sample.nameFold()
 	}
 	c := compare(baseline, sample, fold, typeChange)
-	return slices.Concat(c.columnChanges(), c.attributeChanges(), c.columnAttributeChanges(), c.keyChanges(), c.constraintChanges(), c.definitionChanges())
+	return baseline.withHits(slices.Concat(c.columnChanges(), c.attributeChanges(), c.columnAttributeChanges(), c.keyChanges(), c.constraintChanges(), c.definitionChanges()))
 }
 
 // DiffFamilies compares tables of engines with different type systems. It

@@ -66,3 +66,22 @@ func eachOnce(dependents []Dependent) (hits []Dependent) {
 	}
 	return hits
 }
+
+// withHits names the views that pass on new nulls or repeated rows. Those changes break no foreign key.
+func (s *Schema) withHits(changes []Change) []Change {
+	for i := range changes {
+		c := &changes[i]
+		switch {
+		case !c.Breaking || c.Hits != nil:
+			continue
+		case c.Kind == NullabilityChange:
+			c.Hits, _ = s.hits(c.Column)
+		case c.Column == "":
+			c.Hits = eachOnce(s.Dependents)
+		}
+		if c.Hits = slices.DeleteFunc(c.Hits, func(d Dependent) bool { return d.Kind != DependentView }); len(c.Hits) == 0 {
+			c.Hits = nil
+		}
+	}
+	return changes
+}

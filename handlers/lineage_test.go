@@ -116,3 +116,12 @@ func TestTheAPIHasAllOfTheLineage(t *testing.T) {
 		assert.Nil(t, fetched[api.IncidentDetails](s, "/api/incidents/1").Downstream)
 	})
 }
+
+func TestAGroupsPageShowsWhatAnyMemberHits(t *testing.T) {
+	s := newScene(t, sceneOrders+"; CREATE TABLE archive (id INTEGER, total NUMERIC(10,2))", noDeletionsRule())
+	s.uploadManifest(chainManifest(1, 1, ""))
+	s.scan()
+	s.scan("ALTER TABLE orders DROP total; ALTER TABLE archive DROP total")
+	assert.Contains(t, s.editor.get("/incidents/groups/1").text(".downstream-list"), "The group's tables → step_1 → <b>Board 1</b>")
+	assert.Contains(t, s.editor.get("/incidents/1").text("main"), "No dbt model or exposure is known to be downstream.")
+}

@@ -5,9 +5,11 @@ import (
 	"encoding/gob"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"schemawatch/checks"
 	"schemawatch/internal/lineage"
 )
 
@@ -140,3 +142,23 @@ func (c *graphCache) get(sourceID int64, projects []LineageProject) (lineage.Gra
 }
 
 func (c *graphCache) forget(sourceID int64) { c.bySource.Delete(sourceID) }
+
+// TraceGroup finds what any incident of a group hits. Only those that can lead anywhere are decoded.
+func (q Queries) TraceGroup(graph lineage.Graph, groupID int64) (*lineage.Impact, error) {
+	var tables []lineage.Changed
+	var name, detail string
+	query := q.db.Table("incidents").Select("tables.name, incidents.detail").
+		Joins("JOIN tables ON tables.id = incidents.table_id").Where("group_id = ?", groupID).Order("incidents.id")
+	err := eachRow(query, []any{&name, &detail}, func() error {
+		if !graph.Knows(name) && !strings.Contains(detail, `"hits":`) {
+			return nil
+		}
+		var result checks.Result
+		err := asJSON{&result}.Scan(detail)
+		if changed := (lineage.Changed{Table: name, Changes: result.Changes}); graph.Touches(changed) {
+			tables = append(tables, changed)
+		}
+		return err
+	})
+	return graph.Trace(tables...), err
+}

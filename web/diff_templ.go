@@ -477,8 +477,8 @@ func diffTable(o view.DiffOutcome, t scan.TableComparison) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if impact := t.Downstream.BeyondViews(); impact != nil {
-				templ_7745c5c3_Err = downstreamGraph(view.Downstream{Table: t.Name, Impact: impact, OfChanges: true}).Render(ctx, templ_7745c5c3_Buffer)
+			if t.Downstream != nil {
+				templ_7745c5c3_Err = downstreamGraph(view.Downstream{Table: t.Name, Impact: t.Downstream, OfChanges: true}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -9,6 +9,7 @@ import (
 
 	"schemawatch/internal/lineage"
 	"schemawatch/internal/rulefile"
+	"schemawatch/internal/test/testserver"
 )
 
 const shopManifest = `{"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json", "project_name": "mart"},
@@ -80,5 +81,18 @@ func TestImportTakesTheContractsOfAManifestOfAnySize(t *testing.T) {
 		assert.Contains(p, p.run(2, "validate", "manifest.json").stderr, "use schemawatch import")
 		p.write("manifest.json", strings.Replace(shopManifest, `"enforced": true`, `"enforced": false`, 1))
 		assert.Contains(p, p.run(2, "import", "manifest.json", "--source", "shop").stderr, "schemawatch lineage")
+	})
+}
+
+func TestDiffNamesWhatAChangeWouldHit(t *testing.T) {
+	bothWays(t, func(p *project) {
+		p.write("rules.yaml", shopDataset+"rules:\n- {assertion: change for schema, tables: orders, fail: when change hits exposure}\n")
+		p.withLineage()
+		p.run(0, "lineage", "manifest.json", "--source", "shop")
+		dev := testserver.SQLite(p)
+		dev.Exec(p, "CREATE TABLE orders (id integer, name text, qty int)")
+		out := p.run(1, "diff", "shop", "pr", "--source", "pr="+dev.URL, "--dataset", "shop").stdout
+		assert.Contains(p, out, hitsSales)
+		assert.Contains(p, out, "would give Fail: when change hits exposure")
 	})
 }

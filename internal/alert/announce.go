@@ -131,6 +131,9 @@ func queueMessages(tx txn.Tx, dataset models.Dataset, scanID int64, channels []m
 	if envelope.Groups, err = groupsOf(tx, items, baseURL); err != nil {
 		return err
 	}
+	if err := addDownstream(tx.Queries, dataset.SourceID, items, envelope.Groups); err != nil {
+		return err
+	}
 	for _, to := range channels {
 		queue := queueMessage
 		if channel.Pages(to.Kind) {

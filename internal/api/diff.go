@@ -125,7 +125,7 @@ func comparisonOf(compared scan.Comparison) Comparison {
 	}
 	for i, t := range compared.Tables {
 		table := ComparedTable{Table: t.Name, Status: t.Status, Message: t.ReadError, Changes: neverNull(t.Changes), Verdicts: []RuleVerdict{}}
-		table.Downstream = t.Downstream.BeyondViews()
+		table.Downstream = t.Downstream
 		for _, v := range t.Verdicts {
 			table.Verdicts = append(table.Verdicts, RuleVerdict{
 				Rule: v.Rule.Spec.Title(), Kind: v.Rule.Spec.Kind, Status: v.Status,

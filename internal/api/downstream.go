@@ -17,15 +17,16 @@ func downstreamOf(graph lineage.Graph, table string, changes []checks.Change) *l
 }
 
 func traceResults(graph lineage.Graph, results []Result) []Result {
+	var budget lineage.Budget
 	for i := range results {
-		results[i].Downstream = downstreamOf(graph, results[i].Table, results[i].Changes)
+		results[i].Downstream = budget.Fit(downstreamOf(graph, results[i].Table, results[i].Changes))
 	}
 	return results
 }
 
-func traceIncidents(graph lineage.Graph, incidents []Incident) []Incident {
+func traceIncidents(graph lineage.Graph, budget *lineage.Budget, incidents []Incident) []Incident {
 	for i := range incidents {
-		incidents[i].Downstream = downstreamOf(graph, incidents[i].Table, incidents[i].Changes)
+		incidents[i].Downstream = budget.Fit(downstreamOf(graph, incidents[i].Table, incidents[i].Changes))
 	}
 	return incidents
 }

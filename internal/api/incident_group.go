@@ -9,6 +9,7 @@ import (
 	"schemawatch/checks"
 	"schemawatch/internal/alike"
 	"schemawatch/internal/lib/lists"
+	"schemawatch/internal/lineage"
 	"schemawatch/internal/spec"
 	"schemawatch/models"
 )
@@ -76,7 +77,8 @@ func (s Service) IncidentGroups(ctx context.Context, in IncidentGroupsRequest) (
 // GroupDetails is a group with the other rules that report its change.
 type GroupDetails struct {
 	GroupFinding
-	Elsewhere []OtherRule `json:"elsewhere" doc:"What accepting it with everywhere would close too."`
+	Elsewhere  []OtherRule     `json:"elsewhere" doc:"What accepting it with everywhere would close too."`
+	Downstream *lineage.Impact `json:"downstream,omitempty" doc:"What any of its incidents hits, if dbt knows of anything."`
 }
 
 // OtherRule has open incidents for the same change of the same tables.
@@ -97,5 +99,5 @@ func otherRulesOf(twins []models.TwinCount) []OtherRule {
 // IncidentGroup loads a group. Incidents lists what is in it.
 func (s Service) IncidentGroup(ctx context.Context, in ByID) (GroupDetails, error) {
 	d, err := s.Monitor.Queries.Group(ctx, in.ID)
-	return GroupDetails{groupFindingOf(&d.GroupSummary, d.Example), otherRulesOf(d.Twins)}, err
+	return GroupDetails{groupFindingOf(&d.GroupSummary, d.Example), otherRulesOf(d.Twins), d.Downstream.Impact.BeyondViews()}, err
 }

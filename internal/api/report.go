@@ -5,6 +5,7 @@ import (
 
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
+	"schemawatch/internal/lineage"
 	"schemawatch/internal/scan"
 	"schemawatch/models"
 )
@@ -64,8 +65,9 @@ func (s Service) openIncidents(ctx context.Context, dataset models.Dataset) Page
 		if err != nil {
 			return err
 		}
+		var budget lineage.Budget
 		return s.Monitor.Queries.EachOpenIncidents(ctx, dataset.ID, func(page []models.Incident) error {
-			return each(traceIncidents(graph, incidentsOf(dataset, page)))
+			return each(traceIncidents(graph, &budget, incidentsOf(dataset, page)))
 		})
 	}
 }

@@ -66,7 +66,7 @@ func comparedRow(table api.ComparedTable) row {
 	if finding == "" && len(table.Changes) > 0 {
 		finding = plain.Count(len(table.Changes), "change", "changes")
 	}
-	r := row{status: table.Status, cells: []string{table.Table, cmp.Or(finding, "No change")}, details: detailsOf(table.Changes, nil)}
+	r := row{status: table.Status, cells: []string{table.Table, cmp.Or(finding, "No change")}, details: withDownstream(detailsOf(table.Changes, nil), table.Downstream)}
 	// With no rule, "Pass" would read as a verdict on the changes.
 	if len(table.Verdicts) == 0 && len(table.Changes) > 0 {
 		r.label = "Safe"

@@ -155,5 +155,6 @@ func (e entry) details() []detail {
 	merged := alike.Merge(lists.Map(e.incidents, func(i api.Incident) checks.Result {
 		return checks.Result{Message: i.Message, Changes: i.Changes, Violations: i.Violations}
 	}))
-	return append(findingDetails(maxNames, merged), whichTables(lists.Map(e.incidents, subjectOf), e.group.Stragglers)...)
+	details := withDownstream(findingDetails(maxNames, merged), downstreamOfIncidents(e.incidents)...)
+	return append(details, whichTables(lists.Map(e.incidents, subjectOf), e.group.Stragglers)...)
 }

@@ -107,7 +107,7 @@ func resultCase(result *api.Result, failOn FailOn) junitCase {
 	if isQuiet(result) {
 		return c
 	}
-	outcome := outcomeOf(result.Status.Label()+": "+findingOf(result), detailsOf(result.Changes, result.Violations))
+	outcome := outcomeOf(result.Status.Label()+": "+findingOf(result), withDownstream(detailsOf(result.Changes, result.Violations), result.Downstream))
 	switch {
 	case result.Status == checks.Fail, result.Status == checks.Warn && failOn == OnWarn:
 		c.Failure = outcome

@@ -66,7 +66,7 @@ func resultsGrid(report api.Report) grid {
 			result, details = groupResult(same, stragglersOf(same))
 		}
 		cells := withDataset(report, result.Dataset, result.Table, result.Rule, findingOf(result))
-		g.rows = append(g.rows, row{status: result.Status, cells: cells, details: details})
+		g.rows = append(g.rows, row{status: result.Status, cells: cells, details: withDownstream(details, downstreamOfResults(same)...)})
 	}
 	g.fold(firstChecks, "first check", "first checks", "passed.")
 	g.fold(unchanged, "result", "results", "passed with nothing to report.")

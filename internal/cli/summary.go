@@ -129,7 +129,8 @@ func subjectOf(incident api.Incident) string { return cmp.Or(incident.Table, "(t
 func causeOf(incident api.Incident) string { return cmp.Or(incident.Rule, "Read error") }
 
 func incidentDetails(incident api.Incident) []detail {
-	return findingDetails(math.MaxInt, checks.Result{Message: incident.Message, Changes: incident.Changes, Violations: incident.Violations})
+	details := findingDetails(math.MaxInt, checks.Result{Message: incident.Message, Changes: incident.Changes, Violations: incident.Violations})
+	return withDownstream(details, incident.Downstream)
 }
 
 func findingDetails(mostHits int, finding checks.Result) []detail {

@@ -12,7 +12,7 @@ type Impact struct {
 	Counts  Counts   `json:"counts" doc:"The number of nodes of each kind, with any that are omitted."`
 	Owners  []string `json:"owners,omitempty" doc:"Of all the nodes, those of exposures first."`
 	Hits    []Hit    `json:"nodes" doc:"Exposures first, and tests last."`
-	Omitted int      `json:"omitted_nodes,omitempty" doc:"Only an alert leaves any out."`
+	Omitted int      `json:"omitted_nodes,omitempty" doc:"Only an alert, or a report of more than 200,000 nodes, leaves any out."`
 }
 
 // Use says how sure it is that a change reaches a node.
@@ -85,12 +85,65 @@ func (i *Impact) BeyondViews() *Impact {
 	return i
 }
 
+// Len is the number of nodes that are listed.
+func (i *Impact) Len() int {
+	if i == nil {
+		return 0
+	}
+	return len(i.Hits)
+}
+
 // First keeps only the first few nodes and owners, and all the counts.
 func (i *Impact) First(most int) *Impact {
-	if i == nil || len(i.Hits) <= most {
+	if i.Len() <= most {
 		return i
 	}
 	return &Impact{i.Counts, slices.Clone(lists.First(i.Owners, most)), slices.Clone(i.Hits[:most]), i.Omitted + len(i.Hits) - most}
+}
+
+// Merge joins the impacts of several tables, of which any may be nil. If some omit nodes, the counts are the least that is sure.
+func Merge(impacts []*Impact) *Impact {
+	impacts = lists.Without(impacts, []*Impact{nil})
+	if len(impacts) == 1 {
+		return impacts[0]
+	}
+	var hits []Hit
+	seen := map[string]bool{}
+	for _, impact := range impacts {
+		for _, hit := range impact.Hits {
+			if !seen[hit.ID] {
+				seen[hit.ID], hits = true, append(hits, hit)
+			}
+		}
+	}
+	merged := newImpact(hits)
+	for _, impact := range impacts {
+		for kind, count := range impact.Counts {
+			more := max(count-merged.Counts[kind], 0)
+			merged.Counts[kind], merged.Omitted = merged.Counts[kind]+more, merged.Omitted+more
+		}
+	}
+	return merged
+}
+
+// Budget bounds the nodes of many impacts together. When a whole schema goes, each of its tables may lead to thousands.
+type Budget struct{ used int }
+
+const (
+	budgetNodes = 200_000
+	pastBudget  = 10
+)
+
+// Spent reports whether Fit has begun to leave nodes out.
+func (b *Budget) Spent() bool { return b.used >= budgetNodes }
+
+// Fit returns an impact whole while the budget lasts, and after that with only its first few nodes.
+func (b *Budget) Fit(impact *Impact) *Impact {
+	if impact == nil || b.Spent() {
+		return impact.First(pastBudget)
+	}
+	b.used += len(impact.Hits)
+	return impact
 }
 
 // Paths returns a function that lists the nodes from the table to a hit, with the hit last.

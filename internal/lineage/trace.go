@@ -24,6 +24,13 @@ func (g Graph) HitsExposure(table string, change checks.Change) bool {
 	return Reaches(change) && (feeds(table) || slices.ContainsFunc(viewsOf(change), func(view checks.Dependent) bool { return feeds(view.Name) }))
 }
 
+// Touches reports whether a project names a changed table, or a view that its changes hit.
+func (g Graph) Touches(t Changed) bool {
+	return g.Knows(t.Table) || slices.ContainsFunc(t.Changes, func(change checks.Change) bool {
+		return slices.ContainsFunc(viewsOf(change), func(view checks.Dependent) bool { return g.Knows(view.Name) })
+	})
+}
+
 // Users finds all that depends on a table, which is what its drop would hit.
 func (g Graph) Users(table string, dependents []checks.Dependent) *Impact {
 	return g.Trace(Changed{table, []checks.Change{{Kind: checks.TableDelete, Breaking: true, Hits: dependents}}})

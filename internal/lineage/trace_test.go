@@ -181,3 +181,21 @@ func TestWhatAQueryReads(t *testing.T) {
 	assert.True(t, ReadsOf(`select 金额+1 from t`).Uses("金额"))
 	assert.Equal(t, uint32(0xe40c292c), hashOf("A"), "stores hold these hashes")
 }
+
+func TestManyImpactsAreBoundedAndMerged(t *testing.T) {
+	impactOf := func(first, count int) *Impact {
+		hits := []Hit{{ID: "board", Kind: Exposure, Owner: "Finance"}}
+		for i := range count {
+			hits = append(hits, Hit{ID: fmt.Sprint(first + i), Kind: Model})
+		}
+		return newImpact(hits)
+	}
+	assert.Nil(t, Merge([]*Impact{nil, nil}))
+	assert.Equal(t, impactOf(0, 30), Merge([]*Impact{impactOf(0, 20), nil, impactOf(10, 20)}))
+
+	budget := Budget{used: budgetNodes - 1}
+	assert.Zero(t, budget.Fit(impactOf(0, 30)).Omitted)
+	cut := budget.Fit(impactOf(0, 30))
+	assert.Equal(t, []int{pastBudget, 21}, []int{cut.Len(), cut.Omitted})
+	assert.Equal(t, Counts{Exposure: 1, Model: 30}, Merge([]*Impact{cut, impactOf(0, 2)}).Counts)
+}

@@ -33,3 +33,16 @@ func usersOf(q models.Queries, table models.Table, schema *checks.Schema) (Downs
 	}
 	return Downstream{}, err
 }
+
+// downstreamOfGroup is zero for a source without lineage, as each member lists its own views.
+func downstreamOfGroup(q models.Queries, groupID int64, example models.Incident) (Downstream, error) {
+	if !slices.ContainsFunc(example.Detail.Changes, lineage.Reaches) {
+		return Downstream{}, nil
+	}
+	graph, err := q.Lineage(example.Table.SourceID)
+	if err != nil || len(graph.Projects) == 0 {
+		return Downstream{}, err
+	}
+	impact, err := q.TraceGroup(graph, groupID)
+	return Downstream{impact, graph.Projects}, err
+}

@@ -10,8 +10,9 @@ import (
 type Group struct {
 	models.GroupSummary
 	// Example is one of its incidents, and open if any is. It is zero once all have left.
-	Example models.Incident
-	Twins   []models.TwinCount
+	Example    models.Incident
+	Twins      []models.TwinCount
+	Downstream Downstream
 }
 
 // Group loads a group.
@@ -26,6 +27,9 @@ func (s *Service) Group(ctx context.Context, id int64) (g Group, err error) {
 		return g, err
 	}
 	g.Example = first.Items[0]
+	if g.Downstream, err = downstreamOfGroup(q, id, g.Example); err != nil {
+		return g, err
+	}
 	g.Twins, err = q.TwinsOfGroup(id)
 	return g, err
 }

@@ -9,6 +9,7 @@ import (
 	"schemawatch/internal/connector"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/problem"
+	"schemawatch/internal/lineage"
 	"schemawatch/internal/scan/catalog"
 	"schemawatch/internal/source"
 	"schemawatch/internal/spec"
@@ -191,11 +192,20 @@ func (m *migration) judge(q models.Queries) (Comparison, error) {
 	if err != nil {
 		return comparison, err
 	}
+	graph, err := m.baseLineage(q)
+	if err != nil {
+		return comparison, err
+	}
+	scans.exposures = exposuresOf(graph, m.baseTables)
+	var budget lineage.Budget
 	checked := false
 	slices.SortStableFunc(m.proposedTables, func(a, b *catalog.Table) int { return source.CompareNames(a.Name, b.Name) })
 	scans.start(m.proposedTables)
 	for _, t := range m.proposedTables {
 		compared := compareTable(m.baseCatalog.Entry(t.Name), t, diff)
+		if len(graph.Projects) > 0 {
+			compared.Downstream = budget.Fit(graph.Trace(lineage.Changed{Table: t.Label, Changes: compared.Changes}).BeyondViews())
+		}
 		if compared.ReadError == "" {
 			compared.Verdicts = scans.play(t, diff)
 		}
@@ -213,6 +223,17 @@ func (m *migration) judge(q models.Queries) (Comparison, error) {
 		comparison.Status, comparison.Message = checks.Error, errNothingChecked.Error()
 	}
 	return comparison, nil
+}
+
+// baseLineage is that of the saved source with the base's name, even if the base was read from elsewhere.
+func (m *migration) baseLineage(q models.Queries) (graph lineage.Graph, err error) {
+	stored, found, err := q.SourceNamed(m.base.ref)
+	if err != nil || !found {
+		return graph, err
+	}
+	graph, err = q.Lineage(stored.ID)
+	graph.DefaultSchema = cmp.Or(graph.DefaultSchema, m.baseCatalog.DefaultSchema)
+	return graph, err
 }
 
 func dialectOf(tables []*catalog.Table) checks.Dialect {

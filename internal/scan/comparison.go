@@ -30,7 +30,7 @@ type TableComparison struct {
 	// Base or Proposed is nil where the table is absent.
 	Base, Proposed *checks.Schema
 	Changes        []checks.Change
-	// Downstream is what the changes would hit by the lineage of the base, or nil.
+	// Downstream is what the changes would hit by the lineage of the base, or nil if dbt knows of nothing.
 	Downstream *lineage.Impact
 	// ReadError says why the table could not be compared.
 	ReadError string

@@ -39,6 +39,7 @@ type evaluation struct {
 	counted    map[int64]bool
 	renames    renames
 	references map[peerKey]reference
+	exposures  exposures
 
 	// These are of the current part.
 	part      *part
@@ -84,6 +85,9 @@ func (s *Scanner) newEvaluation(q models.Queries, r *reading, keepsResults bool)
 		return nil, err
 	}
 	if e.renames, err = loadRenames(q, r); err != nil {
+		return nil, err
+	}
+	if e.exposures, err = loadExposures(q, r.dataset.SourceID, r.defaultSchema, r.rules, r.tables); err != nil {
 		return nil, err
 	}
 	return e, e.findReferences(q)
@@ -148,7 +152,7 @@ func (e *evaluation) evaluateTable(t *catalog.Table) {
 		c := &check{t: t, table: table, rule: rule, state: e.stateOf(t, rule), facts: factsOf(t, rule), missingSince: missingSince}
 		c.aborted, appeared = aborted, appeared || c.state.Appeared
 		e.gather(c)
-		c.result, c.outcome = decide(&rule.Spec, c.facts)
+		c.result, c.outcome = e.exposures.decide(&rule.Spec, t.Label, c.facts)
 		aborted = aborted || aborts(c.result, c.outcome)
 		switch c.outcome {
 		case notChecked:
@@ -194,7 +198,9 @@ func (e *evaluation) track(c *check) {
 		if len(result.Changes) == 1 && result.Changes[0].Kind == checks.TableAdd && result.Changes[0].Rename == nil {
 			before = spec.Version{}
 		}
-		table.ChangesSince = func(before spec.Version) []checks.Change { return e.changesSince(c, before) }
+		table.ChangesSince = func(before spec.Version) []checks.Change {
+			return e.exposures.mark(&c.rule.Spec, c.t.Label, e.changesSince(c, before))
+		}
 		e.incidents.TrackChange(table, c.rule.Rule, before, result)
 	}
 }
@@ -233,7 +239,7 @@ func (e *evaluation) finish() {
 		for _, rule := range e.read.idleRules {
 			e.messages = append(e.messages, fmt.Sprintf("The rule %q covers no table of this dataset.", rule.Spec.Title()))
 		}
-		e.messages = slices.Concat(e.messages, e.lonelyRuleMessages(), e.graceMessages())
+		e.messages = slices.Concat(e.messages, e.lonelyRuleMessages(), e.exposures.messages(), e.graceMessages())
 		if !e.checkedAny {
 			e.sourceErr = errNothingChecked
 			e.messages = append(e.messages, errNothingChecked.Error())

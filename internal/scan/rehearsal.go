@@ -20,6 +20,7 @@ type rehearsal struct {
 	appeared      func(*catalog.Table, *models.Rule) bool
 	baselines     map[baselineKey]baseline
 	defaultSchema string
+	exposures     exposures
 	// earlier holds the first scan's samples.
 	earlier map[checks.TableName]*checks.Schema
 	// now and references are those of the scan that is being played.
@@ -147,7 +148,7 @@ func (h *rehearsal) play(t *catalog.Table, diff differ) (verdicts []Verdict) {
 		f := factsOf(t, rule)
 		f.aborted, f.baseline = aborted, b.state
 		h.gather(&f, t, rule, b.schema, diff)
-		result, outcome := decide(&rule.Spec, f)
+		result, outcome := h.exposures.decide(&rule.Spec, t.Label, f)
 		aborted = aborted || aborts(result, outcome)
 		switch outcome {
 		case notChecked:

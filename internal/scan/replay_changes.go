@@ -19,6 +19,7 @@ type changeReplay struct {
 	// baselines are what the rule would remember of each table, and young holds those that will go within their grace.
 	baselines map[int64]baselineState
 	young     map[int64]bool
+	exposures exposures
 }
 
 func (r *replayer) replayChanges(versions []models.TableVersion) (err error) {
@@ -26,11 +27,15 @@ func (r *replayer) replayChanges(versions []models.TableVersion) (err error) {
 	if c.recorded, err = r.q.ChangesIn(lists.Keep(versions, func(v models.TableVersion) bool { return v.SeenAt.After(r.Since) })); err != nil {
 		return err
 	}
+	tables := slices.Collect(maps.Values(r.tables))
+	if c.exposures, err = loadExposures(r.q, r.dataset.SourceID, r.catalog.DefaultSchema, []*models.Rule{r.rule}, tables); err != nil {
+		return err
+	}
 	for _, v := range versions {
 		c.ahead[v.TableID] = append(c.ahead[v.TableID], v)
 	}
 	seriesOf := map[*catalog.Table]catalog.Series{}
-	for _, series := range catalog.SeriesOf(slices.Collect(maps.Values(r.tables)), r.dataset.Shards, r.catalog.DefaultSchema) {
+	for _, series := range catalog.SeriesOf(tables, r.dataset.Shards, r.catalog.DefaultSchema) {
 		for _, t := range series {
 			seriesOf[t] = series
 		}
@@ -97,7 +102,7 @@ func (c changeReplay) play(v models.TableVersion) {
 		c.young[v.TableID] = c.goesYoung(v)
 	}
 	f.changes = markIgnored(rule, f.changes, compared)
-	result, outcome := decide(rule, f)
+	result, outcome := c.exposures.decide(rule, t.Label, f)
 	c.note(v, result)
 	switch outcome {
 	case forgotten:

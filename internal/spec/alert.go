@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lineage"
 )
 
 // ChannelKind names a kind of channel in the API and the store.
@@ -36,6 +37,8 @@ type AlertGroup struct {
 	Open       int        `json:"open"`
 	Stragglers Stragglers `json:"stragglers,omitzero"`
 	Link       string     `json:"link,omitempty"`
+	// Downstream is what any of its incidents in the message hits, if there are several.
+	Downstream *lineage.Impact `json:"downstream,omitempty"`
 }
 
 // Stragglers are the tables that did not change when most tables of their name did.
@@ -89,6 +92,8 @@ type Event struct {
 	Message    string             `json:"message,omitempty"`
 	Changes    []checks.Change    `json:"changes,omitempty"`
 	Violations []checks.Violation `json:"violations,omitempty"`
+	// Downstream is nil unless the changes reach something that dbt knows of.
+	Downstream *lineage.Impact `json:"downstream,omitempty"`
 	// CloseReason is accepted, reverted, resolved or no longer watched.
 	CloseReason string `json:"close_reason,omitempty"`
 	ClosedBy    string `json:"closed_by,omitempty"`

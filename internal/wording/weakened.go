@@ -59,8 +59,9 @@ func weakenedSameness(before, after checks.Rule) (lost []string) {
 // stillGives reports whether a rule gives at least a level for every change that a condition matches.
 func stillGives(rule checks.Rule, level checks.Status, condition checks.Condition) bool {
 	for _, kind := range checks.ChangeKinds() {
-		for _, breaking := range []bool{false, true} {
-			change := []checks.Change{{Kind: kind, Breaking: breaking}}
+		for _, verdict := range []checks.Change{{}, {Breaking: true}, {BreaksWriters: true}, {Breaking: true, HitsExposure: true}} {
+			verdict.Kind = kind
+			change := []checks.Change{verdict}
 			matched, _ := checks.Rule{Fail: []checks.Condition{condition}}.Judge(change)
 			if given, _ := rule.Judge(change); matched == checks.Fail && given.Rank() < level.Rank() {
 				return false

@@ -67,7 +67,7 @@ func (b Bundle) details(message spec.Alert) []string {
 	merged := alike.Merge(lists.Map(b, func(e spec.Event) checks.Result {
 		return checks.Result{Message: e.Message, Changes: e.Changes, Violations: e.Violations}
 	}))
-	event.Message, event.Changes = merged.Message, merged.Changes
+	event.Message, event.Changes, event.Downstream = merged.Message, merged.Changes, group.Downstream
 	tables := lists.Map(lists.First(b, maxNames), func(e spec.Event) string { return name(e.Table) })
 	lines, about := details(event), []string{"In " + wording.Names(tables, len(b))}
 	switch behind := group.Stragglers; {

@@ -121,6 +121,9 @@ func details(event spec.Event) []string {
 		return []string{closing(event)}
 	}
 	var lines []string
+	if event.Downstream != nil {
+		lines = append(lines, wording.Downstream(event.Downstream))
+	}
 	// A message beside violations only says them again.
 	if event.Message != "" && len(event.Violations) == 0 {
 		lines = append(lines, event.Message)

@@ -7,6 +7,7 @@ import (
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
+	"schemawatch/internal/lineage"
 	"schemawatch/internal/spec"
 	"schemawatch/internal/wording"
 )
@@ -42,6 +43,7 @@ type webhookGroup struct {
 	Open       int             `json:"open"`
 	Stragglers spec.Stragglers `json:"stragglers,omitzero"`
 	Link       string          `json:"link,omitempty"`
+	Downstream *lineage.Impact `json:"downstream,omitempty"`
 }
 
 type webhookDataset struct {
@@ -67,6 +69,7 @@ type webhookIncident struct {
 	OmittedChanges    int                `json:"omitted_changes,omitempty"`
 	Violations        []checks.Violation `json:"violations,omitempty"`
 	OmittedViolations int                `json:"omitted_violations,omitempty"`
+	Downstream        *lineage.Impact    `json:"downstream,omitempty"`
 	CloseReason       string             `json:"close_reason,omitempty"`
 	ClosedBy          string             `json:"closed_by,omitempty"`
 	Note              string             `json:"note,omitempty"`
@@ -88,7 +91,7 @@ func webhookBody(id string, message spec.Alert) []byte {
 	// One incident of each group is picked before a second of any, so that a large group crowds nothing out.
 	var picks, repeats []int
 	for i, event := range events {
-		longest = max(longest, len(event.Changes), len(event.Violations))
+		longest = max(longest, len(event.Changes), len(event.Violations), event.Downstream.Len(), message.Groups[event.GroupID].Downstream.Len())
 		if inGroup[event.GroupID]++; event.GroupID == 0 || inGroup[event.GroupID] == 1 {
 			picks = append(picks, i)
 		} else {
@@ -101,7 +104,7 @@ func webhookBody(id string, message spec.Alert) []byte {
 		for _, i := range slices.Sorted(slices.Values(picks[:incidents])) {
 			payload.Data.Incidents = append(payload.Data.Incidents, newWebhookIncident(events[i], details))
 		}
-		payload.Data.Groups = webhookGroups(message, payload.Data.Incidents, inGroup)
+		payload.Data.Groups = webhookGroups(message, payload.Data.Incidents, inGroup, details)
 		return encode(payload)
 	}
 	// Each incident takes more than 16 bytes.
@@ -111,11 +114,11 @@ func webhookBody(id string, message spec.Alert) []byte {
 }
 
 // webhookGroups describes the groups of the incidents that fit.
-func webhookGroups(message spec.Alert, incidents []webhookIncident, inGroup map[int64]int) (groups []webhookGroup) {
+func webhookGroups(message spec.Alert, incidents []webhookIncident, inGroup map[int64]int, details int) (groups []webhookGroup) {
 	for _, id := range lists.Unique(lists.Map(incidents, func(i webhookIncident) int64 { return i.GroupID })) {
 		if group, found := message.Groups[id]; found {
 			group.Stragglers.Tables = lists.Map(group.Stragglers.Tables, name)
-			groups = append(groups, webhookGroup{id, inGroup[id], group.Open, group.Stragglers, group.Link})
+			groups = append(groups, webhookGroup{id, inGroup[id], group.Open, group.Stragglers, group.Link, group.Downstream.First(details)})
 		}
 	}
 	return groups
@@ -132,6 +135,6 @@ func newWebhookIncident(event spec.Event, details int) webhookIncident {
 		Changes: changes, OmittedChanges: len(event.Changes) - len(changes),
 		Violations: violations, OmittedViolations: len(event.Violations) - len(violations),
 		CloseReason: event.CloseReason, ClosedBy: event.ClosedBy, Note: plain.Cut(event.Note, webhookMaxTextBytes),
-		Link: event.Link,
+		Link: event.Link, Downstream: event.Downstream.First(details),
 	}
 }

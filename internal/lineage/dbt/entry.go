@@ -96,10 +96,15 @@ func (e *entry) kind() lineage.Kind {
 		return ""
 	case e.ResourceType == "unit_test":
 		return lineage.Test
+	case slices.Contains(knownTypes, e.ResourceType):
+		return lineage.Kind(e.ResourceType)
 	default:
-		return lineage.Kind(short(e.ResourceType))
+		return "other node"
 	}
 }
+
+// knownTypes bound the kinds that a message counts. A later dbt's new type still passes a path on.
+var knownTypes = []string{"model", "snapshot", "seed", "test", "source", "exposure", "metric", "semantic_model", "saved_query", "function"}
 
 func (e *entry) compiled() string { return cmp.Or(e.CompiledCode, e.CompiledSQL) }
 

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -26,6 +27,7 @@ const (
 
 // Downstream is the graph of what a table or its changes lead to.
 type Downstream struct {
+	// Table is empty for those of a group.
 	Table string
 	*lineage.Impact
 	// OfChanges is false on a table's page, where there is nothing to be sure or unsure of.
@@ -81,6 +83,9 @@ func shortened(path []lineage.Hit, most int) []Branch {
 	return slices.Replace(steps, most-2, len(steps)-1, Branch{Skipped: len(steps) - most + 1})
 }
 
+// Start names where the paths begin.
+func (d Downstream) Start() string { return cmp.Or(plain.Line(d.Table), "The group's tables") }
+
 // Columns names the changed columns that something is known to use.
 func (d Downstream) Columns() string {
 	const named = 3
@@ -112,7 +117,7 @@ func (d Downstream) Listed() []ListedNode {
 			}
 			return step.Name
 		})
-		return ListedNode{hit, d.Table + " → " + strings.Join(names, " → ")}
+		return ListedNode{hit, d.Start() + " → " + strings.Join(names, " → ")}
 	})
 }
 
