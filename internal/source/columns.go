@@ -78,3 +78,13 @@ func ForgetConstraints(schema *checks.Schema, unknown checks.Attributes) {
 		schema.Constraints = nil
 	}
 }
+
+// Actions gives a foreign key's options for what follows ON DELETE and ON UPDATE.
+func Actions(onDelete, onUpdate string) (options []string) {
+	for _, option := range []string{"on delete " + strings.ToLower(onDelete), "on update " + strings.ToLower(onUpdate)} {
+		if !strings.HasSuffix(option, "no action") {
+			options = append(options, option)
+		}
+	}
+	return options
+}

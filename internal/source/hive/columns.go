@@ -16,6 +16,7 @@ import (
 func (m *metastore) schema(ctx context.Context, table *hms.Table) (checks.Schema, error) {
 	schema := newSchema(table.TableType)
 	schema.Collected |= checks.Comments
+	addQuery(&schema, table)
 	if table.Sd == nil {
 		return schema, noColumns()
 	}
@@ -81,7 +82,7 @@ func partitionsElsewhere(properties map[string]string) bool {
 
 // newSchema starts a schema from a table type in the metastore's words or in JDBC's.
 func newSchema(tableType string) checks.Schema {
-	schema := checks.Schema{Dialect: checks.Hive, Kind: checks.BaseTable, FoldsNames: true, Collected: checks.PartitionKey}
+	schema := checks.Schema{Dialect: checks.Hive, Kind: checks.BaseTable, FoldsNames: true, Collected: checks.PartitionKey | checks.TableKinds}
 	switch tableType {
 	case "VIRTUAL_VIEW", "VIEW":
 		schema.Kind = checks.View

@@ -2,6 +2,7 @@ package hive_test
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
 	"net"
 	"slices"
@@ -58,6 +59,8 @@ func (*hive4) GetDatabaseReq(_ context.Context, request *hms.GetDatabaseRequest)
 	}
 	return &hms.Database{Name: "shop"}, nil
 }
+
+func (*hive4) GetAllDatabases(context.Context) ([]string, error) { return []string{"shop"}, nil }
 
 func (h *hive4) GetAllTables(context.Context, string) (names []string, _ error) {
 	for name := range h.tables {
@@ -166,6 +169,12 @@ func TestStoredCSVColumnHasBothItsTypes(t *testing.T) {
 	url := startHive4(t, map[string]*hms.Table{"t": table}).url() + "?serde_columns=stored"
 	want := []checks.Column{{Name: "id", Type: "int", Definition: "string"}, {Name: "hour", Type: "int"}}
 	assert.Equal(t, want, sourcetest.Schema(t, sourcetest.Parse(t, url), "t").Columns)
+}
+
+func TestQueryOfAPrestoView(t *testing.T) {
+	view := storedTable("v", "VIRTUAL_VIEW", "")
+	view.ViewOriginalText = "/* Presto View: " + base64.StdEncoding.EncodeToString([]byte(`{"originalSql":"SELECT 1 id","owner":"etl"}`)) + " */"
+	assert.Equal(t, "SELECT 1 id", sourcetest.Schema(t, sourcetest.Parse(t, startHive4(t, map[string]*hms.Table{"v": view}).url()), "v").Query)
 }
 
 func TestInsertOnlyTableDoesNotFailItsBatch(t *testing.T) {

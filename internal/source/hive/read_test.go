@@ -23,6 +23,19 @@ func overBoth(t *testing.T, db *hivecluster.Database, check func(*testing.T, sou
 	t.Run("hiveserver2", func(t *testing.T) { check(t, sourcetest.OpenURL(t, db.ServerURL)) })
 }
 
+func TestAViewsQuery(t *testing.T) {
+	db := hivecluster.NewDatabase(t)
+	db.Exec(t, "CREATE TABLE t (a int, c int)", "CREATE VIEW v AS SELECT a FROM t")
+	metastore := sourcetest.Parse(t, db.MetastoreURL)
+	baseline := sourcetest.Schema(t, metastore, "v")
+	assert.Equal(t, "SELECT a FROM t", baseline.Query)
+	db.Exec(t, "ALTER VIEW v AS select `A`\n from t")
+	assert.Empty(t, sourcetest.Facts(baseline, sourcetest.Schema(t, metastore, "v")))
+	db.Exec(t, "ALTER VIEW v AS SELECT c AS a FROM t")
+	assert.Equal(t, []string{string(checks.ViewDefinitionChange)}, sourcetest.Facts(baseline, sourcetest.Schema(t, metastore, "v")))
+	assert.Empty(t, sourcetest.Facts(baseline, sourcetest.Schema(t, sourcetest.Parse(t, db.ServerURL), "v")), "HiveServer2 does not tell")
+}
+
 func TestColumns(t *testing.T) {
 	db := hivecluster.NewDatabase(t)
 	db.Exec(t,

@@ -47,9 +47,11 @@ func (r *reader) describeAll(ctx context.Context, names []checks.TableName, prog
 	}, progress)
 }
 
+var collectedAttributes = []checks.AttributeName{checks.AttributeOptions}
+
 // schemaOf takes the documented result of DESCRIBE, and MySQL's too.
 func schemaOf(name checks.TableName, records []source.Record) (checks.Schema, error) {
-	schema := checks.Schema{Dialect: checks.Lindorm, Kind: checks.BaseTable, Collected: checks.PrimaryKey}
+	schema := checks.Schema{Dialect: checks.Lindorm, Kind: checks.BaseTable, Collected: checks.PrimaryKey | checks.TableKinds}
 	for _, record := range records {
 		column := checks.Column{Name: cmp.Or(record["column_name"], record["field"]), Type: record["type"]}
 		described := checks.TableName{Schema: cmp.Or(record["table_schema"], name.Schema), Name: cmp.Or(record["table_name"], name.Name)}
@@ -61,6 +63,10 @@ func schemaOf(name checks.TableName, records []source.Record) (checks.Schema, er
 			return schema, source.Unavailable(
 				"Lindorm described the table %s in this one's place. Check that the source is the wide table engine's MySQL port.", described)
 		}
+		if order := strings.ToLower(record["sort_order"]); order == "asc" || order == "desc" {
+			schema.CollectedAttributes = collectedAttributes
+			column.SetAttribute(checks.AttributeOptions, strings.TrimPrefix(order, "asc"))
+		}
 		schema.Columns = append(schema.Columns, column)
 		if slices.Contains([]string{"true", "1", "pri"}, strings.ToLower(cmp.Or(record["is_primary_key"], record["key"]))) {
 			schema.PrimaryKey = append(schema.PrimaryKey, column.Name)
@@ -68,7 +74,7 @@ func schemaOf(name checks.TableName, records []source.Record) (checks.Schema, er
 	}
 	if schema.PrimaryKey == nil {
 		// Every wide table has a key, so this version does not tell it.
-		schema.Collected = 0
+		schema.Collected &^= checks.PrimaryKey
 	}
 	return schema, nil
 }

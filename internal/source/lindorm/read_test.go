@@ -20,13 +20,22 @@ func TestReadsOnlyWhatDescribeTells(t *testing.T) {
 		in := start(t, mysqldouble.Options{Old: old})
 		in.exec(t, "CREATE TABLE `default`.sensor (id VARCHAR NOT NULL, `at` TIMESTAMP NOT NULL, Id INT NOT NULL, `c2*` DECIMAL(10,2), PRIMARY KEY (id, `at`))")
 		assert.Equal(t, &checks.Schema{
-			Dialect: checks.Lindorm, Kind: checks.BaseTable, Collected: checks.PrimaryKey, PrimaryKey: []string{"id", "at"},
-			Columns: []checks.Column{{Name: "id", Type: "VARCHAR"}, {Name: "at", Type: "TIMESTAMP"}, {Name: "Id", Type: "INTEGER"}, {Name: "c2*", Type: "DECIMAL(10,2)"}},
+			Dialect: checks.Lindorm, Kind: checks.BaseTable, Collected: checks.PrimaryKey | checks.TableKinds, PrimaryKey: []string{"id", "at"},
+			CollectedAttributes: []checks.AttributeName{checks.AttributeOptions},
+			Columns:             []checks.Column{{Name: "id", Type: "VARCHAR"}, {Name: "at", Type: "TIMESTAMP"}, {Name: "Id", Type: "INTEGER"}, {Name: "c2*", Type: "DECIMAL(10,2)"}},
 		}, sourcetest.Schema(t, in.connection, "sensor"))
 		server := sourcetest.Open(t, in.connection).Server()
 		assert.Equal(t, old, server.Version == "")
 		assert.False(t, server.FoldsTableNames)
 	}
+}
+
+func TestSortOrderOfAKey(t *testing.T) {
+	in := start(t, mysqldouble.Options{})
+	in.exec(t, "CREATE TABLE `default`.t (id INT, PRIMARY KEY (id))")
+	baseline := sourcetest.Schema(t, in.connection, "t")
+	in.Reply("DESCRIBE", []string{"COLUMN_NAME", "TYPE", "IS_PRIMARY_KEY", "SORT_ORDER"}, []any{"id", "INTEGER", "true", "DESC"})
+	assert.Equal(t, []string{string(checks.AttributeChange) + " id options"}, sourcetest.Facts(baseline, sourcetest.Schema(t, in.connection, "t")))
 }
 
 func TestManyTablesInSeveralDatabases(t *testing.T) {

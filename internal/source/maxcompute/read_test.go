@@ -61,6 +61,20 @@ func answerWith(body string) func(http.ResponseWriter) {
 
 func always(*http.Request) bool { return true }
 
+func TestQueriesAndAutomaticPartitions(t *testing.T) {
+	_, project, reader := shop(t, 0)
+	columns := []double.Column{{Name: "at", Type: "timestamp"}}
+	project.Put(double.Table{Name: "v", Type: "VIRTUAL_VIEW", Columns: columns, Query: "select at from t"})
+	project.Put(double.Table{Name: "t", Columns: columns, Partitions: []double.Column{
+		{Name: "ds", Type: "string", Generation: `[{"leafExprDesc":{"reference":{"name":"at"}}},{"leafExprDesc":{"constant":"day"}},{"functionCall":{"name":"trunc_time"}}]`},
+		{Name: "odd", Type: "string", Generation: `[{"other":1}]`},
+	}})
+	tables := sourcetest.Read(t, reader, "*")
+	assert.Equal(t, "select at from t", tables["v"].Schema.Query)
+	assert.Equal(t, "trunc_time(at, 'day')", tables["t"].Schema.Columns[1].Attribute(checks.AttributeGeneration))
+	assert.Equal(t, []checks.ColumnAttribute{{Name: checks.AttributeGeneration, Unknown: true}}, tables["t"].Schema.Columns[2].Attributes)
+}
+
 func TestReadsEveryAttribute(t *testing.T) {
 	_, project, reader := shop(t, 0)
 	project.Put(double.Table{
@@ -75,7 +89,8 @@ func TestReadsEveryAttribute(t *testing.T) {
 		Name: checks.TableName{Schema: "default", Name: "orders"},
 		Schema: checks.Schema{
 			Dialect: checks.MaxCompute, Kind: checks.BaseTable, FoldsNames: true,
-			Collected: checks.Nullability | checks.Defaults | checks.Comments | checks.PartitionKey,
+			Collected:           checks.Nullability | checks.Defaults | checks.Comments | checks.PartitionKey | checks.TableKinds,
+			CollectedAttributes: []checks.AttributeName{checks.AttributeGeneration},
 			Columns: []checks.Column{
 				{Name: "id", Type: "bigint", NotNull: true, Comment: "订单 <b>]]>"},
 				{Name: "lines", Type: "array<struct<`a,b`:decimal(10,2)>>", Default: new("NULL")},

@@ -25,6 +25,7 @@ type definition struct {
 	PartitionKeys      []column `json:"partitionKeys"`
 	IsVirtualView      bool     `json:"isVirtualView"`
 	IsMaterializedView bool     `json:"isMaterializedView"`
+	ViewText           string   `json:"viewText"`
 	IsExternal         bool     `json:"isExternal"`
 }
 
@@ -36,6 +37,8 @@ type column struct {
 	IsNullable      *bool   `json:"isNullable"`
 	HasDefaultValue bool    `json:"hasDefaultValue"`
 	DefaultValue    *string `json:"defaultValue"`
+	// GenerateExpression is JSON, on the partition column of a table that is partitioned automatically.
+	GenerateExpression string `json:"generateExpression"`
 }
 
 // is also checks the schema, in case the service ignored curr_schema.
@@ -54,14 +57,20 @@ func (t tableResponse) schema() (checks.Schema, error) {
 		return checks.Schema{}, source.Unavailable("MaxCompute described the table without a readable list of columns. Check that DESC works on it.")
 	}
 	schema := checks.Schema{
-		Dialect:    checks.MaxCompute,
-		Kind:       t.kind(defined),
-		FoldsNames: true,
-		Collected:  checks.Nullability | checks.Defaults | checks.Comments | checks.PartitionKey,
-		Columns:    make([]checks.Column, len(columns)),
+		Dialect:             checks.MaxCompute,
+		Kind:                t.kind(defined),
+		FoldsNames:          true,
+		Collected:           checks.Nullability | checks.Defaults | checks.Comments | checks.PartitionKey | checks.TableKinds,
+		Query:               defined.ViewText,
+		CollectedAttributes: collectedAttributes,
+		Columns:             make([]checks.Column, len(columns)),
+	}
+	if schema.Query != "" {
+		schema.Collected |= checks.ViewQuery
 	}
 	for i, c := range columns {
 		schema.Columns[i] = checks.Column{Name: c.Name, Type: c.Type, Comment: c.Comment, NotNull: c.IsNullable != nil && !*c.IsNullable}
+		c.addGeneration(&schema.Columns[i])
 		if c.HasDefaultValue {
 			schema.Columns[i].Default = c.DefaultValue
 		}
@@ -70,6 +79,39 @@ func (t tableResponse) schema() (checks.Schema, error) {
 		schema.PartitionKey = append(schema.PartitionKey, key.Name)
 	}
 	return schema, nil
+}
+
+var collectedAttributes = []checks.AttributeName{checks.AttributeGeneration}
+
+// addGeneration knows the one form that the service has: plain arguments, and then their function.
+func (c column) addGeneration(to *checks.Column) {
+	if c.GenerateExpression == "" {
+		return
+	}
+	var steps []struct {
+		FunctionCall struct{ Name string }
+		LeafExprDesc struct {
+			Reference struct{ Name string }
+			Constant  *string
+		}
+	}
+	to.ForgetAttribute(checks.AttributeGeneration)
+	if json.Unmarshal([]byte(c.GenerateExpression), &steps) != nil {
+		return
+	}
+	var arguments []string
+	for i, step := range steps {
+		switch leaf := step.LeafExprDesc; {
+		case step.FunctionCall.Name != "" && i == len(steps)-1:
+			to.SetAttribute(checks.AttributeGeneration, step.FunctionCall.Name+"("+strings.Join(arguments, ", ")+")")
+		case leaf.Reference.Name != "":
+			arguments = append(arguments, leaf.Reference.Name)
+		case leaf.Constant != nil:
+			arguments = append(arguments, "'"+*leaf.Constant+"'")
+		default:
+			return
+		}
+	}
 }
 
 func (c column) incomplete() bool { return c.Name == "" || c.Type == "" }

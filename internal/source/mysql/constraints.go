@@ -90,7 +90,7 @@ func (d *description) readOwnForeignKeys(ctx context.Context, found keysByTable)
 		if !known {
 			found.of(name.table).unknown |= checks.ForeignKeys
 		}
-		key.Options = options
+		key.Options = append(key.Options, options...)
 		found.add(name.table, key)
 	}
 	for name := range actions {
@@ -104,14 +104,10 @@ func (d *description) readOwnForeignKeys(ctx context.Context, found keysByTable)
 func (d *description) readActions(ctx context.Context, within scope) (map[constraintOf][]string, error) {
 	actions := map[constraintOf][]string{}
 	return actions, d.perTable(ctx, actionsQuery, within, func(table *draft, row source.Row) {
-		var options []string
-		for i, event := range []string{"on delete ", "on update "} {
-			// The two are one here, and releases differ on which they show for a key that names neither.
-			if action := strings.ToLower(string(row[3+i])); action != "restrict" && action != "no action" {
-				options = append(options, event+action)
-			}
-		}
-		actions[constraintOf{table, string(row[2])}] = options
+		// RESTRICT is NO ACTION here, and releases differ on which they show for a key that names neither.
+		actions[constraintOf{table, string(row[2])}] = slices.DeleteFunc(source.Actions(string(row[3]), string(row[4])), func(option string) bool {
+			return strings.HasSuffix(option, "restrict")
+		})
 	})
 }
 

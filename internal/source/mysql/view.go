@@ -23,7 +23,7 @@ func (d *description) readQueries(ctx context.Context) error {
 		}
 	}
 	return d.perTable(ctx, definitionsQuery, scopeOf(views), func(view *draft, row source.Row) {
-		if len(row[2]) == 0 || d.cutsExpressions() && !endsWhole(string(row[2])) {
+		if len(row[2]) == 0 {
 			return
 		}
 		characterSet, _, _ := strings.Cut(string(row[4]), "_")

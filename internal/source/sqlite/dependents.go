@@ -25,7 +25,8 @@ func (r *reader) addDependents(ctx context.Context, tables []source.Table) error
 			byName[fold(tables[i].Name.Name)] = &tables[i].Schema
 		}
 	}
-	if err := r.addViews(ctx, byName); err != nil {
+	above, err := r.addViews(ctx, byName)
+	if err != nil {
 		return err
 	}
 	if err := r.addForeignKeys(ctx, byName); err != nil {
@@ -33,17 +34,21 @@ func (r *reader) addDependents(ctx context.Context, tables []source.Table) error
 	}
 	for _, schema := range byName {
 		schema.Collected |= checks.Dependents
-		source.SortDependents(schema.Dependents)
+		schema.Dependents = above.Follow(schema.Dependents)
 	}
 	return nil
 }
 
 func dependentName(name string) string { return checks.TableName{Name: name}.String() }
 
-func (r *reader) addViews(ctx context.Context, byName map[string]*checks.Schema) error {
-	return r.session.Query(ctx, viewsQuery, 2, func(row source.Row) {
+func (r *reader) addViews(ctx context.Context, byName map[string]*checks.Schema) (source.ViewsOn, error) {
+	var views []string
+	readers := map[string][]string{}
+	err := r.session.Query(ctx, viewsQuery, 2, func(row source.Row) {
 		view := parseView(string(row[1]))
+		views = append(views, string(row[0]))
 		for table := range view.tables {
+			readers[table] = append(readers[table], dependentName(string(row[0])))
 			if schema := byName[table]; schema != nil {
 				columns, known := view.columnsOf(table, schema.Columns)
 				schema.Dependents = append(schema.Dependents,
@@ -51,6 +56,11 @@ func (r *reader) addViews(ctx context.Context, byName map[string]*checks.Schema)
 			}
 		}
 	})
+	above := source.ViewsOn{}
+	for _, view := range views {
+		above[dependentName(view)] = readers[fold(view)]
+	}
+	return above, err
 }
 
 // foreignKey has no "to" where it refers to the parent's primary key.

@@ -20,8 +20,7 @@ WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER B
 	shadowsQuery = `SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'shadow'`
 
 	// Unlike table_info, table_xinfo lists generated and hidden columns.
-	columnsQuery = `SELECT s.rowid, c.name, c.type, c."notnull", c.dflt_value, c.pk
-FROM json_each(?) AS wanted CROSS JOIN sqlite_schema AS s ON s.rowid = wanted.value
+	columnsQuery = `SELECT s.rowid, c.name, c.type, c."notnull", c.dflt_value, c.pk, c.hidden` + wantedObjects + `
 CROSS JOIN pragma_table_xinfo(s.name, 'main') AS c`
 )
 
@@ -80,7 +79,7 @@ func (r *reader) Read(ctx context.Context, request source.Request) (tables []sou
 func (r *reader) readObjects(ctx context.Context, objects []object) ([]source.Table, error) {
 	tables := make([]source.Table, len(objects))
 	texts := source.Interner{}
-	stored := map[string]*checks.Schema{}
+	stored, readable := map[string]*checks.Schema{}, map[string]*checks.Schema{}
 	for i, o := range objects {
 		tables[i] = source.Table{Name: o.name, Schema: checks.Schema{
 			Dialect: checks.SQLite, Kind: checks.BaseTable, FoldsNames: true,
@@ -89,26 +88,41 @@ func (r *reader) readObjects(ctx context.Context, objects []object) ([]source.Ta
 		if o.view {
 			tables[i].Schema.Kind = checks.View
 		}
-		if !o.derived {
+		if readable[o.rowID] = &tables[i].Schema; !o.derived {
 			stored[o.rowID] = &tables[i].Schema
 			continue
 		}
 		err := r.readColumns(ctx, map[string]*checks.Schema{o.rowID: &tables[i].Schema}, texts)
 		if resultCode(err) == codes.SQLITE_ERROR {
 			tables[i].Err = source.QuoteError("SQLite cannot work out the columns of this view or virtual table", err.Error(), "Repair its definition, or exclude it.")
+			delete(readable, o.rowID)
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	return tables, r.readColumns(ctx, stored, texts)
+	if err := r.readColumns(ctx, stored, texts); err != nil {
+		return nil, err
+	}
+	return tables, r.addFacts(ctx, readable)
+}
+
+func jsonList(byRowID map[string]*checks.Schema) string {
+	return "[" + strings.Join(slices.Collect(maps.Keys(byRowID)), ",") + "]"
 }
 
 func (r *reader) readColumns(ctx context.Context, byRowID map[string]*checks.Schema, texts source.Interner) error {
-	rowIDs := "[" + strings.Join(slices.Collect(maps.Keys(byRowID)), ",") + "]"
-	return r.session.Query(ctx, columnsQuery, 6, func(row source.Row) {
+	return r.session.Query(ctx, columnsQuery, 7, func(row source.Row) {
 		schema := byRowID[string(row[0])]
 		column := checks.Column{Name: texts.Text(row[1]), Type: texts.Text(row[2]), NotNull: string(row[3]) == "1", Default: texts.Pointer(row[4])}
+		switch string(row[6]) {
+		case "1":
+			column.SetAttribute(checks.AttributeVisibility, "hidden")
+		case "2":
+			column.SetAttribute(checks.AttributeGenerationStorage, "virtual")
+		case "3":
+			column.SetAttribute(checks.AttributeGenerationStorage, "stored")
+		}
 		schema.Columns = append(schema.Columns, column)
 		schema.PrimaryKey = source.PlaceInKey(schema.PrimaryKey, source.Number(row[5]), column.Name)
-	}, rowIDs)
+	}, jsonList(byRowID))
 }

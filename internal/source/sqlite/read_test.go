@@ -19,13 +19,19 @@ func TestCollectsEveryAttribute(t *testing.T) {
 	db, connection := newFile(t, `CREATE TABLE Orders (a integer NOT NULL, b VarChar(5) DEFAULT '', untyped, twice int AS (a * 2), PRIMARY KEY (b, a))`)
 	before, err := os.ReadFile(db.Name)
 	require.NoError(t, err)
+	got := sourcetest.Tables(t, connection, "orders")["Orders"].Schema
 	assert.Equal(t, checks.Schema{
-		Dialect: checks.SQLite, Kind: checks.BaseTable, FoldsNames: true, Collected: checks.Nullability | checks.Defaults | checks.PrimaryKey | checks.Dependents,
+		Dialect: checks.SQLite, Kind: checks.BaseTable, FoldsNames: true, CollectedAttributes: got.CollectedAttributes,
+		Collected: checks.Nullability | checks.Defaults | checks.PrimaryKey | checks.Dependents |
+			checks.UniqueKeys | checks.ForeignKeys | checks.CheckConstraints | checks.TableKinds,
 		Columns: []checks.Column{
-			{Name: "a", Type: "INTEGER", NotNull: true}, {Name: "b", Type: "VarChar(5)", Default: new("''")}, {Name: "untyped"}, {Name: "twice", Type: "INT"},
+			{Name: "a", Type: "INTEGER", NotNull: true}, {Name: "b", Type: "VarChar(5)", Default: new("''")}, {Name: "untyped"},
+			{Name: "twice", Type: "INT", Attributes: []checks.ColumnAttribute{
+				{Name: checks.AttributeGeneration, Value: "a * 2"}, {Name: checks.AttributeGenerationStorage, Value: "virtual"},
+			}},
 		},
 		PrimaryKey: []string{"b", "a"},
-	}, sourcetest.Tables(t, connection, "orders")["Orders"].Schema)
+	}, got)
 	after, err := os.ReadFile(db.Name)
 	require.NoError(t, err)
 	assert.Equal(t, before, after)

@@ -8,7 +8,7 @@ import (
 
 // viewQuery is what a view's text says it reads. SQLite keeps no record of that.
 type viewQuery struct {
-	tokens []token
+	tokens
 	// tables maps each table that is read to the names it goes by in the query.
 	tables map[string][]string
 	// naming holds the places of the tokens that name a table.
@@ -24,9 +24,8 @@ type nesting struct {
 }
 
 func parseView(sql string) *viewQuery {
-	tokens := tokenize(sql)
-	body := slices.IndexFunc(tokens, func(t token) bool { return t.is("as") }) + 1
-	v := &viewQuery{tokens: tokens[body:], tables: map[string][]string{}, naming: map[int]bool{}}
+	list := tokenize(sql)
+	v := &viewQuery{tokens: list[list.find("as")+1:], tables: map[string][]string{}, naming: map[int]bool{}}
 	nest := []*nesting{{}}
 	for i, t := range v.tokens {
 		v.ambiguous = v.ambiguous || t.is("with", "natural") || i > 0 && t.is("select", "values")
@@ -41,13 +40,6 @@ func parseView(sql string) *viewQuery {
 		}
 	}
 	return v
-}
-
-func (v *viewQuery) at(i int) token {
-	if i < 0 || i >= len(v.tokens) {
-		return token{}
-	}
-	return v.tokens[i]
 }
 
 func (v *viewQuery) step(i int, nest []*nesting) {

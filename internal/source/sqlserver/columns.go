@@ -72,6 +72,11 @@ type draft struct {
 	primaryKey, partitionKey map[int]int
 	defaultsUnseen           bool
 	typesUnseen              []string
+	// attributes are by column id.
+	attributes     map[int][]checks.ColumnAttribute
+	keys           map[constraintID]*draftConstraint
+	subkind, query string
+	unknown        checks.Attributes
 }
 
 func (r *reader) readColumns(ctx context.Context, objects []object, drafts map[int]*draft) error {
@@ -154,6 +159,7 @@ func (d *draft) finish(o object, foldsNames bool) source.Table {
 		Collected:  checks.Nullability | checks.Defaults | checks.Comments | checks.PrimaryKey | checks.PartitionKey | checks.Definitions,
 		PrimaryKey: d.names(d.primaryKey), PartitionKey: d.names(d.partitionKey),
 	}}
+	d.finishFacts(&table.Schema, o.name)
 	if d.defaultsUnseen {
 		table.Schema.Collected &^= checks.Defaults
 		for i := range d.columns {

@@ -32,6 +32,14 @@ JOIN sys.schemas AS s ON s.schema_id = o.schema_id
 WHERE d.class = 0 AND o.type = 'V'`
 )
 
+const viewsOnViewsQuery = `SELECT bs.name, b.name, s.name, o.name
+FROM sys.sql_expression_dependencies AS d
+JOIN sys.objects AS b ON b.object_id = d.referenced_id
+JOIN sys.schemas AS bs ON bs.schema_id = b.schema_id
+JOIN sys.objects AS o ON o.object_id = d.referencing_id
+JOIN sys.schemas AS s ON s.schema_id = o.schema_id
+WHERE d.referencing_class = 1 AND d.referenced_class = 1 AND d.referenced_minor_id = 0 AND b.type = 'V' AND o.type = 'V'`
+
 type dependent struct {
 	kind             checks.DependentKind
 	name, constraint string
@@ -43,18 +51,29 @@ type uses map[int64]map[dependent][]int
 // addDependents leaves the dependents unknown where rights or locks hide any.
 func (r *reader) addDependents(ctx context.Context, objects []object, tables []source.Table) error {
 	found, err := r.readUses(ctx, objects)
-	if err != nil && !isBlocked(err) && !hasNumber(err, selectDenied) {
-		return err
+	above := source.ViewsOn{}
+	if len(found) > 0 {
+		err = r.session.Query(ctx, viewsOnViewsQuery, 4, func(row source.Row) {
+			above[r.dependentName(row)] = append(above[r.dependentName(row)], r.dependentName(row[2:]))
+		})
 	}
-	if found == nil {
+	if isBlocked(err) || hasNumber(err, selectDenied) {
 		return nil
+	}
+	if err != nil || found == nil {
+		return err
 	}
 	for i := range tables {
 		schema := &tables[i].Schema
 		schema.Collected |= checks.Dependents
-		schema.Dependents = dependentsOf(schema, found[schema.ObjectID])
+		schema.Dependents = above.Follow(dependentsOf(schema, found[schema.ObjectID]))
 	}
 	return nil
+}
+
+// dependentName names the table that a row starts with.
+func (r *reader) dependentName(row source.Row) string {
+	return checks.TableName{Schema: string(row[0]), Name: string(row[1])}.Relative(r.server.DefaultSchema).String()
 }
 
 func (r *reader) readUses(ctx context.Context, objects []object) (uses, error) {
@@ -66,8 +85,7 @@ func (r *reader) readUses(ctx context.Context, objects []object) (uses, error) {
 	read := func(kind checks.DependentKind, query, usedTable string) error {
 		return r.session.Query(ctx, query+among(usedTable, objects), 5, func(row source.Row) {
 			table := int64(source.Number(row[0]))
-			name := checks.TableName{Schema: string(row[2]), Name: string(row[3])}
-			user := dependent{kind, name.Relative(r.server.DefaultSchema).String(), string(row[4])}
+			user := dependent{kind, r.dependentName(row[2:]), string(row[4])}
 			if found[table] == nil {
 				found[table] = map[dependent][]int{}
 			}
@@ -99,6 +117,5 @@ func dependentsOf(schema *checks.Schema, used map[dependent][]int) (dependents [
 			Kind: user.kind, Name: user.name, Constraint: user.constraint, Columns: columns, ColumnsUnknown: columns == nil,
 		})
 	}
-	source.SortDependents(dependents)
 	return dependents
 }

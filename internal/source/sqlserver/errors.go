@@ -13,6 +13,7 @@ import (
 
 // The error numbers that a read acts on.
 const (
+	invalidColumn    = 207
 	invalidObject    = 208
 	selectDenied     = 229
 	columnDenied     = 230

@@ -11,3 +11,5 @@ import (
 func Connect(ctx context.Context, values settings.Values) (*source.Session, error) {
 	return connect(ctx, values, &source.Sockets{})
 }
+
+var QueryOf = queryOf

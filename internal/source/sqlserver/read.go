@@ -64,6 +64,9 @@ func (r *reader) readObjects(ctx context.Context, objects []object) ([]source.Ta
 	if err := r.readKeys(ctx, objects, drafts); err != nil {
 		return nil, err
 	}
+	if err := r.readFacts(ctx, objects, drafts); err != nil {
+		return nil, err
+	}
 	present, err := r.objects(ctx, committed, among("o.object_id", objects))
 	var tables []source.Table
 	for _, o := range present {

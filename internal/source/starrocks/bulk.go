@@ -2,6 +2,8 @@ package starrocks
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"schemawatch/checks"
 	"schemawatch/internal/source"
@@ -11,7 +13,7 @@ import (
 // The engines push down only these filters, and only as plain equalities.
 // COLUMN_TYPE stays bare, as a cast or a join could cut it to its declared length.
 const (
-	columnsQuery = "SELECT TABLE_NAME, ORDINAL_POSITION, COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, COLUMN_DEFAULT, COLUMN_COMMENT, COLUMN_KEY " +
+	columnsQuery = "SELECT TABLE_NAME, ORDINAL_POSITION, COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, COLUMN_DEFAULT, COLUMN_COMMENT, COLUMN_KEY%s " +
 		"FROM information_schema.columns WHERE TABLE_SCHEMA = ?"
 	oneTable = " AND TABLE_NAME = ?"
 	// Without a LIMIT, a server-wide sql_select_limit would silently truncate the result.
@@ -83,10 +85,14 @@ func (r *reader) readColumns(ctx context.Context, db *database) (map[string]*che
 	schemas, texts := map[string]*checks.Schema{}, source.Interner{}
 	type columnName struct{ table, column string }
 	uniqueKeys, unnumbered := map[columnName]bool{}, false
-	err := r.queryTables(ctx, db, columnsQuery, 8, func(row source.Row) {
+	attributes, query, width, printedBy := r.columnAttributes(), fmt.Sprintf(columnsQuery, ""), 8, ""
+	if slices.Contains(attributes, checks.AttributeGeneration) {
+		query, width, printedBy = fmt.Sprintf(columnsQuery, ", GENERATION_EXPRESSION"), 9, r.printedBy()
+	}
+	err := r.queryTables(ctx, db, query, width, func(row source.Row) {
 		schema := schemas[string(row[0])]
 		if schema == nil {
-			schema = &checks.Schema{Collected: collected}
+			schema = &checks.Schema{Collected: collected, CollectedAttributes: attributes, PrintedBy: printedBy}
 			schemas[string(row[0])] = schema
 		}
 		position := source.Number(row[1])
@@ -99,6 +105,12 @@ func (r *reader) readColumns(ctx context.Context, db *database) (map[string]*che
 		}
 		if collected.Has(checks.PrimaryKey) && string(row[7]) == "UNI" {
 			uniqueKeys[columnName{string(row[0]), column.Name}] = true
+		}
+		if attributes != nil && string(row[7]) == "AGG" {
+			column.SetAttribute(checks.AttributeOptions, "aggregate key")
+		}
+		if width > 8 {
+			column.SetAttribute(checks.AttributeGeneration, string(row[8]))
 		}
 		if !isInternalColumn(column.Name) {
 			schema.Columns = append(schema.Columns, column)

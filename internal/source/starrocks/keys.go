@@ -61,6 +61,7 @@ func (r *reader) applyTableConfig(schema *checks.Schema, row source.Row) {
 	if strings.HasSuffix(string(row[1]), "MATERIALIZED_VIEW") {
 		schema.Kind = checks.MaterializedView
 	}
+	schema.Collected |= checks.TableKinds
 	setKey(schema, checks.PrimaryKey, &schema.PrimaryKey, names(row[2]))
 	// Before 3.3, a table with list partitions can have an empty key, like one without partitions.
 	partitionKey := names(row[3])

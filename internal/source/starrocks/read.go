@@ -66,6 +66,10 @@ func (r *reader) readDatabase(ctx context.Context, name string, matcher source.M
 			read.Schema = *schema
 		}
 		read.Schema.Dialect, read.Schema.Kind, read.Schema.FoldsNames = r.dialect, db.kinds[table], true
+		// StarRocks lists a materialized view as a view, so its kinds are known only from tables_config.
+		if r.isDoris() && read.Schema.Kind != checks.ForeignTable && !r.isExternal() {
+			read.Schema.Collected |= checks.TableKinds
+		}
 		if r.hasWholeTypes(read.Schema.Columns) {
 			complete = append(complete, read)
 		} else {
@@ -77,5 +81,8 @@ func (r *reader) readDatabase(ctx context.Context, name string, matcher source.M
 		return nil, err
 	}
 	tables := append(complete, shown...)
-	return tables, r.addKeys(ctx, db, tables)
+	if err := r.addKeys(ctx, db, tables); err != nil {
+		return nil, err
+	}
+	return tables, r.addQueries(ctx, db, tables)
 }

@@ -16,13 +16,13 @@ import (
 
 var (
 	listedHeadings = strings.Fields(
-		"TABLE_NAME ORDINAL_POSITION COLUMN_NAME COLUMN_TYPE IS_NULLABLE COLUMN_DEFAULT COLUMN_COMMENT COLUMN_KEY")
+		"TABLE_NAME ORDINAL_POSITION COLUMN_NAME COLUMN_TYPE IS_NULLABLE COLUMN_DEFAULT COLUMN_COMMENT COLUMN_KEY GENERATION_EXPRESSION")
 	shownHeadings = strings.Fields("Field Type Collation Null Key Default Extra Privileges Comment")
 )
 
 // listType makes information_schema.columns give the table t one column, v.
 func (c cluster) listType(typeText string) {
-	c.Reply("information_schema.columns", listedHeadings, []any{"t", "1", "v", typeText, "YES", nil, "", ""})
+	c.Reply("information_schema.columns", listedHeadings, []any{"t", "1", "v", typeText, "YES", nil, "", "", nil})
 }
 
 func (c cluster) showType(typeText string) {
@@ -65,9 +65,9 @@ func TestStarRocksColumnRows(t *testing.T) {
 	c := start(t, mysqldouble.Options{Flavor: mysqldouble.StarRocks})
 	c.exec(t, "CREATE TABLE t (v int)")
 	c.Reply("information_schema.columns", listedHeadings,
-		[]any{"t", "1", "day", "date", "NO", "2000-01-01", "", "DUP"},
-		[]any{"t", "2", "code", "varchar(30)", "NO", "", "", "DUP"},
-		[]any{"t", "3", "id", "int(11)", "NO", nil, "", ""})
+		[]any{"t", "1", "day", "date", "NO", "2000-01-01", "", "DUP", nil},
+		[]any{"t", "2", "code", "varchar(30)", "NO", "", "", "DUP", nil},
+		[]any{"t", "3", "id", "int(11)", "NO", nil, "", "", nil})
 	listed := sourcetest.Schema(t, c.connection, "t")
 	assert.Equal(t, []checks.Column{
 		{Name: "day", Type: "date", NotNull: true, Default: new("2000-01-01")},

@@ -46,6 +46,7 @@ func (r *reader) show(ctx context.Context, conn *mysql.Conn, table *source.Table
 		return err
 	}
 	schema := &table.Schema
+	listed := schema.Columns
 	schema.Columns = nil
 	schema.Collected |= checks.Nullability | checks.Defaults | checks.Comments
 	for _, record := range records {
@@ -53,6 +54,7 @@ func (r *reader) show(ctx context.Context, conn *mysql.Conn, table *source.Table
 			schema.Columns = append(schema.Columns, r.shownColumn(record))
 		}
 	}
+	keepAttributes(schema, listed)
 	if at := slices.IndexFunc(schema.Columns, func(c checks.Column) bool { return lacksMembers(c.Type) }); at >= 0 {
 		table.Err = source.Unavailable("%s does not tell what the type of column %q holds, so a change inside it would go unseen. "+
 			"Upgrade the server, or exclude the table.", r.product, schema.Columns[at].Name)

@@ -218,6 +218,8 @@ func (s *suite) view(t *testing.T) {
 	s.PutView(t, view, table)
 	schema := s.read(t, view)
 	assert.Equal(t, checks.View, schema.Kind)
+	assert.Equal(t, schema.Query != "", schema.Collected.Has(checks.ViewQuery), "a query is known, or else empty")
+	assert.Contains(t, Facts(s.read(t, table), schema), string(checks.ViewDefinitionChange)+" kind")
 	assert.Equal(t, namesOf(usual()), ColumnNames(schema))
 	listed, err := Open(t, s.Connection).List(t.Context())
 	require.NoError(t, err)

@@ -164,12 +164,13 @@ func (p *Project) describe(schema, name string) (description, *apiError) {
 }
 
 type jsonColumn struct {
-	Name            string `json:"name"`
-	Type            string `json:"type"`
-	Comment         string `json:"comment"`
-	IsNullable      *bool  `json:"isNullable,omitempty"`
-	HasDefaultValue bool   `json:"hasDefaultValue"`
-	DefaultValue    string `json:"defaultValue,omitempty"`
+	GenerateExpression string `json:"generateExpression,omitempty"`
+	Name               string `json:"name"`
+	Type               string `json:"type"`
+	Comment            string `json:"comment"`
+	IsNullable         *bool  `json:"isNullable,omitempty"`
+	HasDefaultValue    bool   `json:"hasDefaultValue"`
+	DefaultValue       string `json:"defaultValue,omitempty"`
 }
 
 // definition reports a table that grows with every request, as a busy one does.
@@ -180,10 +181,11 @@ func (t Table) definition(requests int64) string {
 		PartitionKeys    []jsonColumn `json:"partitionKeys,omitempty"`
 		Size             int64        `json:"size"`
 		LastModifiedTime int64        `json:"lastModifiedTime"`
-		Owner string `json:"owner"`
-		CreateTime int64 `json:"createTime"`
-		LastDDLTime int64 `json:"lastDDLTime"`
-	}{t.Name, jsonColumns(t.Columns), jsonColumns(t.Partitions), requests << 10, 1767600000 + requests, t.Owner, t.Created, t.LastDDL})
+		Owner            string       `json:"owner"`
+		CreateTime       int64        `json:"createTime"`
+		LastDDLTime      int64        `json:"lastDDLTime"`
+		ViewText         string       `json:"viewText,omitempty"`
+	}{t.Name, jsonColumns(t.Columns), jsonColumns(t.Partitions), requests << 10, 1767600000 + requests, t.Owner, t.Created, t.LastDDL, t.Query})
 	return string(text)
 }
 
@@ -191,6 +193,7 @@ func jsonColumns(columns []Column) []jsonColumn {
 	converted := make([]jsonColumn, len(columns))
 	for i, c := range columns {
 		converted[i] = jsonColumn{Name: c.Name, Type: c.Type, Comment: c.Comment, HasDefaultValue: c.Default != "", DefaultValue: c.Default}
+		converted[i].GenerateExpression = c.Generation
 		if c.NotNull {
 			converted[i].IsNullable = new(false)
 		}

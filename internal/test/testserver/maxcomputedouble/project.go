@@ -17,6 +17,8 @@ type Column struct {
 	NotNull bool
 	// Default is empty for none.
 	Default string
+	// Generation is an expression in the service's JSON.
+	Generation string
 }
 
 // Table is a table or a view.
@@ -31,6 +33,7 @@ type Table struct {
 	Owner      string
 	// Created and LastDDL are in Unix seconds.
 	Created, LastDDL int64
+	Query            string
 }
 
 // Project is a project in the double. It is two-tier until it is given a schema.

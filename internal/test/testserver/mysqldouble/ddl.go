@@ -129,7 +129,7 @@ func (s *session) column(c *sqltext.Cursor) column {
 		return defined
 	}
 	if c.Accept("AS") {
-		c.Group()
+		defined.formula = c.Group().Source()
 	}
 	if c.Accept("DEFAULT") {
 		defined.byDefault = c.Text()
@@ -180,10 +180,12 @@ func (s *session) alterTable(t *table, c *sqltext.Cursor) {
 func (s *session) createView(c *sqltext.Cursor, kind tableKind) {
 	at := s.tablePath(c)
 	c.Until("AS")
-	c.Expect("AS SELECT")
+	c.Expect("AS")
+	query := c.Copy().Until().Source()
+	c.Expect("SELECT")
 	selected := c.Until("FROM").Split(",")
 	c.Expect("FROM")
-	base, created := s.table(s.tablePath(c)), &table{name: at.table, kind: kind}
+	base, created := s.table(s.tablePath(c)), &table{name: at.table, kind: kind, query: query}
 	for _, name := range selected {
 		if name.Accept("*") {
 			created.columns = append(created.columns, base.columns...)

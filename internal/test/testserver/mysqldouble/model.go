@@ -32,6 +32,7 @@ type table struct {
 	partitions   int
 	// byRange is false for list partitions.
 	byRange bool
+	query   string
 	// hidden are the columns that the engine added.
 	hidden []column
 }
@@ -40,9 +41,9 @@ type column struct {
 	name     string
 	dataType dataType
 	notNull  bool
-	// byDefault is a string or nil.
-	byDefault any
-	comment   string
+	// byDefault and formula are a string or nil.
+	byDefault, formula any
+	comment            string
 }
 
 // path names a catalog, a database or a table. An empty part stands for all.

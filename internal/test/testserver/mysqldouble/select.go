@@ -53,6 +53,8 @@ func (s *session) catalogRows(from, at path, tables []*table) result {
 	case at.catalog != s.internalCatalog():
 	case name == "information_schema.columns":
 		return s.columnRows(at, tables)
+	case name == "information_schema.views":
+		return s.viewRows(tables)
 	case name == "information_schema.tables_config" && s.options.Flavor == StarRocks:
 		return s.configRows(tables)
 	case name == "information_schema.partitions" && s.options.Flavor == Doris:
@@ -97,19 +99,35 @@ func (s *session) columnRows(at path, tables []*table) result {
 		}
 	}
 	answer := result{columns: strings.Fields(
-		"TABLE_SCHEMA TABLE_NAME COLUMN_NAME ORDINAL_POSITION COLUMN_TYPE IS_NULLABLE COLUMN_DEFAULT COLUMN_COMMENT COLUMN_KEY")}
+		"TABLE_SCHEMA TABLE_NAME COLUMN_NAME ORDINAL_POSITION COLUMN_TYPE IS_NULLABLE COLUMN_DEFAULT COLUMN_COMMENT COLUMN_KEY GENERATION_EXPRESSION")}
 	for i, t := range tables {
 		for position, c := range s.listedColumns(t) {
 			if s.options.Old {
 				c.byDefault, c.notNull = nil, c.notNull || s.options.Flavor == StarRocks
+			}
+			if s.options.Old || s.options.Flavor == Doris {
+				c.formula = nil
 			}
 			key := ""
 			if slices.Contains(t.key, c.name) {
 				key = t.model[:3]
 			}
 			answer.rows = append(answer.rows, []any{
-				at.database, labels[i].name, c.name, strconv.Itoa(position + 1), s.listedType(c.dataType), yesNo(!c.notNull), c.byDefault, c.comment, key,
+				at.database, labels[i].name, c.name, strconv.Itoa(position + 1), s.listedType(c.dataType), yesNo(!c.notNull), c.byDefault, c.comment, key, c.formula,
 			})
+		}
+	}
+	return answer
+}
+
+// viewRows has no definitions on old builds of Doris.
+func (s *Server) viewRows(tables []*table) result {
+	answer := result{columns: []string{"TABLE_NAME", "VIEW_DEFINITION"}}
+	for _, t := range tables {
+		if t.kind == view && s.options.Old && s.options.Flavor == Doris {
+			answer.rows = append(answer.rows, []any{t.name, ""})
+		} else if t.kind == view {
+			answer.rows = append(answer.rows, []any{t.name, t.query})
 		}
 	}
 	return answer

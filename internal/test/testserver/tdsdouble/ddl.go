@@ -9,7 +9,7 @@ import (
 )
 
 func (s *session) administer(c *sqltext.Cursor) {
-	switch {
+	switch whole := c.Copy(); {
 	case c.Accept("BEGIN TRANSACTION"):
 		s.open = &transaction{owner: s, before: s.catalog.clone(), locked: map[int]bool{}, ended: make(chan struct{})}
 	case c.Peek().Is("COMMIT"), c.Peek().Is("ROLLBACK"):
@@ -35,7 +35,16 @@ func (s *session) administer(c *sqltext.Cursor) {
 	case c.Accept("CREATE TABLE"):
 		s.createTable(c)
 	case c.Accept("CREATE VIEW"):
-		s.createView(c)
+		s.createView(c, whole.Until().Source())
+	case c.Accept("CREATE UNIQUE INDEX"):
+		c.Name()
+		c.Expect("ON")
+		table := s.lock(s.existing(c.Path()))
+		key := uniqueKey{columns: s.columnIDs(table, c.Names())}
+		if c.Accept("WHERE") {
+			key.filter = "(" + c.Until().Source() + ")"
+		}
+		table.uniqueKeys = append(table.uniqueKeys, key)
 	case c.Accept("DROP TABLE IF EXISTS"):
 		if found := s.find(c.Path()); found != nil {
 			s.drop(found)
@@ -95,6 +104,7 @@ func (s *session) createTable(c *sqltext.Cursor) {
 		s.addColumn(table, column{name: "graph_id" + suffix, sqlType: s.findType([]string{"bigint"}), graphType: 1})
 		s.addColumn(table, column{name: "$node_id" + suffix, sqlType: s.findType([]string{"nvarchar"}), graphType: 2})
 	}
+	table.versioned = c.Accept("WITH ( SYSTEM_VERSIONING = ON )")
 	if c.Accept("ON") {
 		c.Name()
 		table.partitionBy = s.columnIDs(table, c.Names())[0]
@@ -112,10 +122,18 @@ func (s *session) define(table *object, c *sqltext.Cursor) {
 	case c.Accept("CONSTRAINT"):
 		name := c.Name()
 		c.Expect("FOREIGN KEY")
-		s.columnIDs(table, c.Names())
+		own := s.columnIDs(table, c.Names())
 		c.Expect("REFERENCES")
 		target := s.existing(c.Path())
-		table.foreignKeys = append(table.foreignKeys, foreignKey{s.newID(), name, target.id, s.columnIDs(target, c.Names())})
+		key := foreignKey{s.newID(), name, target.id, s.columnIDs(target, c.Names()), own, "NO_ACTION"}
+		if c.Accept("ON DELETE SET NULL") {
+			key.onDelete = "SET_NULL"
+		}
+		table.foreignKeys = append(table.foreignKeys, key)
+	case c.Accept("UNIQUE"):
+		table.uniqueKeys = append(table.uniqueKeys, uniqueKey{columns: s.columnIDs(table, c.Names())})
+	case c.Accept("CHECK"):
+		table.checks = append(table.checks, "("+c.Group().Source()+")")
 	default:
 		s.addColumn(table, s.column(c))
 	}
@@ -139,14 +157,32 @@ func (s *session) column(c *sqltext.Cursor) column {
 	defined := column{name: c.Name()}
 	if c.Accept("AS") {
 		defined.sqlType, defined.formula = s.findType([]string{"int"}), "("+c.Group().Source()+")"
+		defined.persisted = c.Accept("PERSISTED")
 		return defined
 	}
 	defined.sqlType = s.parseType(c)
 	for !c.Done() {
 		switch {
-		case c.Accept("NOT NULL"), c.Accept("IDENTITY"), c.Accept("GENERATED ALWAYS AS ROW START"), c.Accept("GENERATED ALWAYS AS ROW END"):
+		case c.Accept("NOT NULL"):
 			defined.notNull = true
-		case c.Accept("NULL"), c.Accept("HIDDEN"):
+		case c.Accept("IDENTITY"):
+			if defined.notNull, defined.increment = true, 1; c.Peek().Is("(") {
+				defined.increment = c.Group().Split(",")[1].Int()
+			}
+		case c.Accept("GENERATED ALWAYS AS ROW START"):
+			defined.notNull, defined.period = true, 1
+		case c.Accept("GENERATED ALWAYS AS ROW END"):
+			defined.notNull, defined.period = true, 2
+		case c.Accept("HIDDEN"):
+			defined.hidden = true
+		case c.Accept("SPARSE"):
+			defined.sparse = true
+		case c.Accept("COLLATE"):
+			defined.collation = c.Name()
+		case c.Accept("MASKED WITH ( FUNCTION ="):
+			defined.mask = c.Text()
+			c.Expect(")")
+		case c.Accept("NULL"):
 		case c.Accept("DEFAULT"):
 			number := c.Peek().Kind == sqltext.Number
 			if defined.byDefault = "(" + c.Until("NOT", "NULL").Source() + ")"; number {
@@ -164,6 +200,8 @@ func (s *session) alterTable(table *object, c *sqltext.Cursor) {
 	case c.Peek().Is("ADD") && !c.Copy().Accept("ADD COLUMN"):
 		c.Next()
 		s.define(table, c)
+	case c.Accept("NOCHECK CONSTRAINT ALL"):
+		table.unchecked = true
 	case c.Accept("DROP COLUMN"):
 		id := s.existingColumn(table, c.Name()).id
 		table.columns = slices.DeleteFunc(table.columns, func(c column) bool { return c.id == id })
@@ -171,13 +209,14 @@ func (s *session) alterTable(table *object, c *sqltext.Cursor) {
 		c.Expect("ALTER COLUMN")
 		altered := s.column(c)
 		target := s.existingColumn(table, altered.name)
-		target.sqlType, target.notNull = altered.sqlType, altered.notNull
+		target.sqlType, target.notNull, target.collation = altered.sqlType, altered.notNull, altered.collation
 	}
 }
 
 // createView takes SELECT with plain columns of one table.
-func (s *session) createView(c *sqltext.Cursor) {
+func (s *session) createView(c *sqltext.Cursor, text string) {
 	view := s.newObject(c.Path(), "V")
+	view.text = text
 	view.schemaBound = c.Accept("WITH SCHEMABINDING")
 	c.Expect("AS SELECT")
 	selected := c.Until("FROM").Split(",")

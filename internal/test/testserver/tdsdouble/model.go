@@ -33,6 +33,12 @@ type object struct {
 	primaryKey   []int
 	partitionBy  int
 	foreignKeys  []foreignKey
+	uniqueKeys   []uniqueKey
+	checks       []string
+	// unchecked is true after NOCHECK CONSTRAINT ALL.
+	unchecked, versioned bool
+	// text is the statement that made a view.
+	text string
 	// A view reads these columns of this table.
 	base        int
 	baseColumns []int
@@ -48,13 +54,24 @@ type column struct {
 	byDefault, formula string
 	comment            string
 	graphType          int
+	// These are nil for none.
+	collation, increment, mask any
+	period                     int
+	persisted, hidden, sparse  bool
 }
 
 type foreignKey struct {
-	id      int
-	name    string
-	table   int
+	id           int
+	name         string
+	table        int
+	columns, own []int
+	onDelete     string
+}
+
+type uniqueKey struct {
 	columns []int
+	// filter is nil for none.
+	filter any
 }
 
 type collection struct {

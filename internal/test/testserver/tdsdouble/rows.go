@@ -85,9 +85,18 @@ func (s *session) addObject(o *object, add adder) {
 	s.addIndexRows(o, add)
 	for _, key := range o.foreignKeys {
 		add("objects", key.id, key.name, o.schemaID, "F ", false)
+		add("foreign_keys", o.id, key.id, false, o.unchecked, key.onDelete, "NO_ACTION")
 		for i, id := range key.columns {
-			add("foreign_key_columns", key.table, id, key.id, i+1, o.id)
+			add("foreign_key_columns", key.table, id, key.id, i+1, o.id, key.own[i])
 		}
+	}
+	for i, check := range o.checks {
+		add("check_constraints", o.id, -i, false, o.unchecked, s.definition(o, check))
+	}
+	if o.kind == "V" {
+		add("sql_modules", o.id, s.definition(o, o.text))
+	} else {
+		add("tables", o.id, map[bool]int{true: 2}[o.versioned], false)
 	}
 	if o.kind != "V" || !s.holds(viewDefinition, securable{}) {
 		return
@@ -101,26 +110,38 @@ func (s *session) addObject(o *object, add adder) {
 	}
 }
 
-func (s *session) addColumnRows(o *object, c column, add adder) {
-	definition := func(text string) any {
-		if s.holdsOn(viewDefinition, o) {
-			return text
-		}
-		return nil
+// definition is NULL for an account that may only select.
+func (s *session) definition(o *object, text any) any {
+	if s.holdsOn(viewDefinition, o) {
+		return text
 	}
+	return nil
+}
+
+func (s *session) addColumnRows(o *object, c column, add adder) {
 	defaultID := 0
 	if c.byDefault != "" {
 		defaultID = o.id*1000 + c.id
-		add("default_constraints", defaultID, definition(c.byDefault))
+		add("default_constraints", defaultID, s.definition(o, c.byDefault))
 	}
 	if c.formula != "" {
-		add("computed_columns", o.id, c.id, definition(c.formula))
+		add("computed_columns", o.id, c.id, s.definition(o, c.formula), c.persisted)
+	}
+	if c.increment != nil {
+		add("identity_columns", o.id, c.id, c.increment)
+	}
+	if c.mask != nil {
+		add("masked_columns", o.id, c.id, c.mask)
+	}
+	if textTypes := []int{35, 99, 167, 175, 231, 239}; c.collation == nil && slices.Contains(textTypes, c.systemID) {
+		c.collation = "SQL_Latin1_General_CP1_CI_AS"
 	}
 	if c.comment != "" {
 		add("extended_properties", o.id, c.id, classObject, "MS_Description", c.comment)
 		add("extended_properties", o.id, c.id, classObject, "Owner", "finance")
 	}
 	row := []any{o.id, c.name, c.id, c.systemID, c.userID, c.length, c.precision, c.scale, !c.notNull, c.formula != "", defaultID, c.collectionID, c.document}
+	row = append(row, c.collation, c.increment != nil, c.period, c.hidden, c.mask != nil, nil, c.sparse, false, false, false)
 	if !s.options.Old {
 		var graphType any
 		if c.graphType != 0 {
@@ -137,7 +158,13 @@ func (s *session) addIndexRows(o *object, add adder) {
 		return
 	}
 	index := min(len(o.primaryKey), 1)
-	add("indexes", o.id, index, index == 1)
+	add("indexes", o.id, index, index == 1, index == 1, false, false, false, false, nil)
+	for i, key := range o.uniqueKeys {
+		add("indexes", o.id, i+2, false, true, false, false, false, key.filter != nil, s.definition(o, key.filter))
+		for place, id := range key.columns {
+			add("index_columns", o.id, i+2, id, place+1, 0)
+		}
+	}
 	for _, c := range o.columns {
 		if ordinal := slices.Index(o.primaryKey, c.id) + 1; ordinal > 0 || c.id == o.partitionBy {
 			add("index_columns", o.id, index, c.id, ordinal, c.id == o.partitionBy)

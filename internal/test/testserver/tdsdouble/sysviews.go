@@ -15,23 +15,34 @@ var errLocked = errors.New("the query met a row that uncommitted DDL has locked"
 // that DDL can lock starts with the id that it is indexed by.
 func sysColumns(options Options) map[string]string {
 	columns := `object_id int, name sysname, column_id int, system_type_id int, user_type_id int, max_length int, precision int,
-		scale int, is_nullable bit, is_computed bit, default_object_id int, xml_collection_id int, is_xml_document bit`
+		scale int, is_nullable bit, is_computed bit, default_object_id int, xml_collection_id int, is_xml_document bit,
+		collation_name sysname, is_identity bit, generated_always_type int, is_hidden bit, is_masked bit, encryption_type_desc nvarchar,
+		is_sparse bit, is_filestream bit, is_column_set bit, is_rowguidcol bit`
 	if !options.Old {
 		columns += ", graph_type int, vector_dimensions int, vector_base_type_desc sysname"
 	}
 	return map[string]string{
-		"schemas":                     "schema_id int, name sysname",
-		"objects":                     "object_id int, name sysname, schema_id int, type char2, is_ms_shipped bit",
-		"columns":                     columns,
-		"all_columns":                 "object_id int, name sysname",
-		"types":                       "user_type_id int, system_type_id int, name sysname, schema_id int",
-		"xml_schema_collections":      "xml_collection_id int, name sysname, schema_id int",
-		"default_constraints":         "object_id int, definition nvarchar",
-		"computed_columns":            "object_id int, column_id int, definition nvarchar",
-		"extended_properties":         "major_id int, minor_id int, class int, name sysname, value sql_variant",
-		"indexes":                     "object_id int, index_id int, is_primary_key bit",
-		"index_columns":               "object_id int, index_id int, column_id int, key_ordinal int, partition_ordinal int",
-		"foreign_key_columns":         "referenced_object_id int, referenced_column_id int, constraint_object_id int, constraint_column_id int, parent_object_id int",
+		"schemas":                "schema_id int, name sysname",
+		"objects":                "object_id int, name sysname, schema_id int, type char2, is_ms_shipped bit",
+		"columns":                columns,
+		"all_columns":            "object_id int, name sysname",
+		"types":                  "user_type_id int, system_type_id int, name sysname, schema_id int",
+		"xml_schema_collections": "xml_collection_id int, name sysname, schema_id int",
+		"default_constraints":    "object_id int, definition nvarchar",
+		"computed_columns":       "object_id int, column_id int, definition nvarchar, is_persisted bit",
+		"identity_columns":       "object_id int, column_id int, increment_value sql_variant",
+		"masked_columns":         "object_id int, column_id int, masking_function nvarchar",
+		"tables":                 "object_id int, temporal_type int, is_memory_optimized bit",
+		"sql_modules":            "object_id int, definition nvarchar",
+		"check_constraints":      "parent_object_id int, object_id int, is_ms_shipped bit, is_disabled bit, definition nvarchar",
+		"foreign_keys": `parent_object_id int, object_id int, is_ms_shipped bit, is_disabled bit,
+			delete_referential_action_desc nvarchar, update_referential_action_desc nvarchar`,
+		"extended_properties": "major_id int, minor_id int, class int, name sysname, value sql_variant",
+		"indexes": `object_id int, index_id int, is_primary_key bit, is_unique bit, is_hypothetical bit, is_disabled bit,
+			ignore_dup_key bit, has_filter bit, filter_definition nvarchar`,
+		"index_columns": "object_id int, index_id int, column_id int, key_ordinal int, partition_ordinal int",
+		"foreign_key_columns": `referenced_object_id int, referenced_column_id int, constraint_object_id int, constraint_column_id int,
+			parent_object_id int, parent_column_id int`,
 		"sql_expression_dependencies": "referenced_id int, referenced_minor_id int, referenced_class int, referencing_id int, referencing_class int",
 		"sql_dependencies":            "referenced_major_id int, referenced_minor_id int, class int, object_id int",
 		"database_permissions":        "major_id int, class int, type char2, state char2",
