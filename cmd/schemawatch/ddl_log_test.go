@@ -19,6 +19,6 @@ func TestCheckNamesTheAuthorOnceTheDDLLogIsInstalled(t *testing.T) {
 	db.Exec(t, p.run(0, "ddl-log", "--engine", "postgres", "--remove").stdout, "ALTER TABLE orders ADD b int")
 	assert.Contains(t, p.run(0, "check", "rules.yaml", "--source", "shop="+reader.URL).stdout, "Made between the scans of")
 
-	assert.Contains(t, p.run(2, "ddl-log", "--engine", "mysql").stderr, "Give postgres")
+	assert.Contains(t, p.run(2, "ddl-log", "--engine", "mysql").stderr, "engine: postgres")
 	assert.Contains(t, p.run(0, "ddl-log", "--reader", `a"; DROP ROLE b; --`).stdout, `TO "a""; DROP ROLE b; --";`)
 }
