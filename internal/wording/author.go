@@ -32,8 +32,8 @@ func Makings(changes []checks.Change) (makings []Making) {
 		if c.Author != nil {
 			m.Author = *c.Author
 		}
-		// Times are shown to the second.
-		k := key{m.When.After.Unix(), m.When.Before.Unix(), m.When.At.Unix(), m.Author}
+		// One statement may have several entries in a log, which differ by microseconds.
+		k := key{m.When.After.UnixMicro(), m.When.Before.UnixMicro(), m.When.At.Unix(), m.Author}
 		if _, found := places[k]; !found {
 			places[k], makings = len(makings), append(makings, m)
 		}
