@@ -340,3 +340,51 @@ func TestListsPutBreakingFirstAndGroupEveryKind(t *testing.T) {
 		assert.ErrorContains(w, err, "cannot be accepted")
 	})
 }
+
+func TestAScanThatIsTakenOverMakesOneGroup(t *testing.T) {
+	onBothStores(t, func(w *world) {
+		w.Scanner.PartSize = 1
+		onCall := w.pager(alert.Levels()...)
+		w.sameTables("id int, x int", "a", "b", "c", "d")
+		w.watch(`"*"`, warnAnyFailDelete)
+		w.scan()
+		w.sameTables("id int", "a", "b", "c", "d")
+		w.interrupt(2)
+		halfway := w.expectEntries("fail 2 tables")[0]
+		w.scan()
+		w.expectEntries("fail 4 tables")
+		onCall.expect("trigger group-1")
+		_, err := w.Incidents.AcceptAll(w.Context(), wholeGroup(halfway))
+		assert.ErrorContains(w, err, "you saw 2")
+	})
+}
+
+func TestRenamesDropsAndUnlikePeersEachMakeAGroup(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, models.Location{Dir: t.TempDir()}, testserver.Postgres15(t))
+	w.forTenants(1, 6, "CREATE SCHEMA %[1]s; CREATE TABLE %[1]s.orders (id int)")
+	w.sameTables("id int", "a", "b", "c", "d")
+	w.watch(`["*", "t*.*"]`, `- {assertion: change for schema, tables: "*", fail: when table delete}
+- {assertion: same schema, tables: "t*.*", level: warn}
+`)
+	w.scan()
+	w.exec("DROP TABLE a, b", "ALTER TABLE c RENAME TO c2", "ALTER TABLE d RENAME TO d2")
+	w.forTenants(5, 6, "ALTER TABLE %[1]s.orders ADD n serial")
+	w.scan()
+	w.expectEntries("fail 2 tables", "fail 2 tables", "warn 2 tables")
+}
+
+func TestCleanUpRemovesOnlyEmptyGroups(t *testing.T) {
+	onBothStores(t, func(w *world) {
+		w.sameTables("id int, x int", "a", "b", "c")
+		w.watch(`"*"`, warnAny)
+		w.scan()
+		w.sameTables("id int", "a", "b")
+		w.table("c", "id int, x int, y int")
+		w.scan()
+		w.acceptTables("a", "b")
+		loaded(w.Store.CleanUp(w.Context(), models.Cutoffs{Now: w.Store.Now(), History: w.Store.Now().Add(time.Hour)}))
+		kept := loaded(w.read().IncidentGroups([]int64{1, 2}))
+		assert.Equal(w, []int64{2}, lists.Map(kept, func(g models.IncidentGroup) int64 { return g.ID }))
+	})
+}
