@@ -65,6 +65,8 @@ func ruleOperations(g serviceGroup) []route {
 		answer(g, viewer, "GET /api/rules/{id}", "get-rule", "Get a rule", api.Service.Rule),
 		answer(g, editor, "PUT /api/rules/{id}", "update-rule", "Replace a rule, keeping its baselines", api.Service.UpdateRule),
 		perform(g, editor, "DELETE /api/rules/{id}", "delete-rule", "Delete a rule and its baselines", api.Service.DeleteRule),
+		answer(g, viewer, "GET /api/rules/{id}/variants", "list-variants", "List the schemas that a same schema rule's tables have", api.Service.Variants),
+		answer(g, viewer, "GET /api/rules/{id}/variants/{table_id}/tables", "list-variant-tables", "List the tables that have one variant", api.Service.VariantTables),
 		answer(g, editor, "GET /api/rules/{id}/match", "match-rule", "Get the edit that fits an expected schema to a live table", api.Service.MatchRule),
 	}
 }

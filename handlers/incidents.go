@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"schemawatch/checks"
+	"schemawatch/internal/config"
 	"schemawatch/internal/incident"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/lib/problem"
@@ -25,6 +26,8 @@ func (s *server) incidentRoutes() []route {
 		post("/incidents/:id", editor, s.actOnIncidents(s.incidentPage)),
 		get("/incidents/groups/:id", viewer, withEmptyForm(s.groupPage)),
 		post("/incidents/groups/:id", editor, s.actOnIncidents(s.groupPage)),
+		post("/incidents/:id/remedy", editor, withID(s.remedyIncident)),
+		post("/incidents/groups/:id/remedy", editor, withID(s.remedyGroup)),
 	}
 }
 
@@ -70,6 +73,9 @@ func (s *server) incidentPage(c echo.Context, form view.Form) error {
 	if v.Discussion, err = s.discussion(c, incidentTopic(id)); err != nil {
 		return err
 	}
+	if v.Offer, err = s.remedies(c, config.RemedyTarget{IncidentID: id}); err != nil {
+		return err
+	}
 	return s.renderForm(c, form, web.IncidentPage(v))
 }
 
@@ -85,6 +91,9 @@ func (s *server) groupPage(c echo.Context, form view.Form) error {
 	}
 	v := view.Group{GroupDetails: details, Paging: pagingOfList(page, details.Members), Form: form}
 	if v.Discussion, err = s.discussion(c, groupTopic(id)); err != nil {
+		return err
+	}
+	if v.Offer, err = s.remedies(c, config.RemedyTarget{GroupID: id}); err != nil {
 		return err
 	}
 	return s.renderForm(c, form, web.GroupPage(v))

@@ -34,6 +34,8 @@ func (s *server) ruleRoutes() []route {
 		post("/rules/:id", editor, rule(p.submit)),
 		post("/rules/:id/enable", editor, rule(p.setDisabled(false, "The rule is enabled."))),
 		post("/rules/:id/disable", editor, rule(p.setDisabled(true, "The rule is disabled. Its baselines stay."))),
+		get("/rules/:id/variants", viewer, withID(s.variantsPage)),
+		get("/rules/:id/variants/:table", viewer, withID(s.variantPage)),
 		get("/rules/:id/match", editor, rule(p.showMatch)),
 		post("/rules/:id/match", editor, rule(p.saveMatch)),
 		get("/rules/:id/delete", editor, rule(p.confirmDelete)),

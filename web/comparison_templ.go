@@ -632,7 +632,7 @@ func changeNote(change checks.Change, row view.ComparedRow) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = chip(view.ChangeTone(change.Kind), wording.Label(change)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = chip(view.ToneOfChange(change), wording.Label(change)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -401,7 +401,7 @@ func verdict(change checks.Change) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if change.Breaking {
+		if change.Breaking && !change.Ignored {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<span><strong class=\"toned tone-fail\">Breaking:</strong> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

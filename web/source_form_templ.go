@@ -803,7 +803,7 @@ func watchExplained(w view.WatchEverything) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 39, " <p>A change that breaks those who read a table fails: a deleted or renamed column, a narrowed type, a dropped table.</p><p>An added or moved column warns, and so does another type, default, nullability or primary key. Other changes are only recorded.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 39, " <p>A change that breaks those who read a table fails: a deleted or renamed column, a narrowed type, a dropped table.</p><p>An added or moved column warns, and so does another type, default, nullability, key, constraint or attribute such as a collation. Other changes are only recorded.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

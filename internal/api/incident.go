@@ -27,6 +27,7 @@ type Incident struct {
 	Message    string             `json:"message"`
 	Changes    []checks.Change    `json:"changes" doc:"The whole difference from the schema before the incident opened."`
 	Violations []checks.Violation `json:"violations"`
+	Against    string             `json:"against,omitempty" doc:"The table that it was compared with, if not with its own baseline."`
 	Downstream *lineage.Impact    `json:"downstream,omitempty" doc:"What the breaking changes hit, if dbt knows of anything. The list of incidents leaves it out."`
 
 	OpenedAt         time.Time          `json:"opened_at"`
@@ -46,7 +47,7 @@ func incidentOf(i models.Incident) Incident {
 	incident := Incident{
 		ID: i.ID, Revision: i.Revision, Kind: i.Kind, Level: i.Level, Open: i.Open(),
 		DatasetID: i.DatasetID, Dataset: i.Dataset.Name, TableID: i.TableID, Table: i.Table.Name, RuleID: i.RuleID, GroupID: i.GroupID,
-		Message: i.Finding().Message, Changes: neverNull(i.Detail.Changes), Violations: neverNull(i.Detail.Violations),
+		Message: i.Finding().Message, Changes: neverNull(i.Detail.Changes), Violations: neverNull(i.Detail.Violations), Against: i.Detail.Against,
 		OpenedAt: i.OpenedAt.UTC(), RevisedAt: i.RevisedAt.UTC(), Assignee: i.Assignee,
 		AcknowledgedAt: inUTC(i.AcknowledgedAt), AcknowledgedBy: i.AcknowledgedBy, AcknowledgedNote: i.AcknowledgedNote,
 		ClosedAt: inUTC(i.ClosedAt), ClosedBy: i.ClosedBy, CloseReason: i.CloseReason, Note: i.Note,

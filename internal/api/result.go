@@ -47,6 +47,7 @@ type Actual struct {
 // Reference is what the sample was compared with.
 type Reference struct {
 	Columns int       `json:"columns" doc:"The baseline's columns, or the expected fields."`
+	Table   string    `json:"table,omitempty" doc:"Another table that stood in for a baseline: a same schema rule's reference, the shard before a new one, or a renamed table's old name."`
 	TakenAt time.Time `json:"taken_at,omitzero" required:"false" doc:"When the baseline was taken."`
 }
 
@@ -86,7 +87,7 @@ func resultOf(detail checks.Result, kind checks.RuleKind) Result {
 			Columns: detail.Columns, Deleted: counts.Deleted, Added: counts.Added,
 			TypeChanges: counts.TypeChanges, OrderChanges: counts.OrderChanges,
 		},
-		Reference: Reference{Columns: detail.Reference},
+		Reference: Reference{Columns: detail.Reference, Table: detail.Against},
 		Changes:   neverNull(detail.Changes), Violations: neverNull(detail.Violations),
 	}
 	if kind == checks.ExpectedRule {

@@ -82,7 +82,7 @@ func (p *proposal) addTenants(family routine.Tenants) {
 
 func (p *proposal) addSameRule(tables []checks.Selector, acrossTables bool) {
 	rule := checks.Rule{
-		Kind: checks.SameRule, Name: plain.Cut(plain.Line("Same schema in "+wording.Some(lists.Map(tables, checks.Selector.String))), spec.MaxNameLength),
+		Kind: checks.SameRule, Name: plain.Cut(plain.Line("Same schema in "+wording.Names(lists.Map(lists.First(tables, 2), checks.Selector.String), len(tables))), spec.MaxNameLength),
 		Tables: tables, Same: checks.Sameness{AcrossTables: acrossTables, WarnOnly: true},
 	}
 	if !slices.ContainsFunc(p.rules, func(r checks.Rule) bool { return r.Name == rule.Name }) {

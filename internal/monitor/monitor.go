@@ -59,6 +59,7 @@ type Monitor struct {
 	Channels  config.Channels
 	Qualytics config.Qualytics
 	Files     config.Files
+	Remedies  config.Remedies
 
 	Scanner   *scan.Scanner
 	Incidents *incident.Service
@@ -94,6 +95,7 @@ func New(c Config) *Monitor {
 		Channels:  config.Channels{Editor: editor, Outbox: outbox},
 		Qualytics: config.Qualytics{Editor: editor},
 		Files:     files,
+		Remedies:  config.Remedies{Editor: editor},
 		Scanner:   scanner,
 		Incidents: &incident.Service{Store: store},
 		Outbox:    outbox,

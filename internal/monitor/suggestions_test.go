@@ -100,8 +100,18 @@ func TestWatchingEverythingRecognisesShardsAndTenants(t *testing.T) {
 	assert.Equal(w, []string{"[carts_*] {AcrossTables:true WarnOnly:true}", "[tenant_*.*] {AcrossTables:false WarnOnly:true}"}, written,
 		"tables whose names alone are alike get no rule")
 
+	pager := w.channel("pager", true, alert.Levels()...)
+	w.scan()
+	w.exec(`DROP TABLE events_20240101; CREATE TABLE events_20240105 (id int, kind text); CREATE TABLE events_summary (day date);
+		CREATE SCHEMA tenant_5; CREATE TABLE tenant_5.orders (id int, total int); CREATE TABLE tenant_5.users (id int)`)
+	w.scan()
+	assert.Empty(w, w.messages(pager))
+	w.exec("CREATE SCHEMA tenant_6; CREATE TABLE tenant_6.orders (id int); CREATE TABLE tenant_6.users (id int); CREATE TABLE events_20240106 (id int)")
+	w.scan()
+	w.expectIncidents("change events_20240106 fail r1 open", "expectation tenant_6.orders warn r1 open")
+
 	w.watchEverything(config.SuggestRequest{Expected: true})
 	for _, rule := range w.rules() {
-		assert.NotContains(w, rule.Spec.Name, "events_", "a shard that expires must not be asked for by name")
+		assert.NotContains(w, rule.Spec.Name, "events_20", "a shard that expires must not be asked for by name")
 	}
 }

@@ -76,10 +76,21 @@ func TestFindTenants(t *testing.T) {
 		each("acme globex initech") + " mart.orders mart.a mart.b":     "[acme.* globex.* initech.*]",
 		each("t_1 t_2 t_3") + " t_admin.plans":                         "[*.*]",
 		each("t_1 t_2 t_3") + " r_1.x r_2.x r_3.x r_4.x":               "[r_*.*] [t_*.*]",
+		"t1.a t1.b t2.a t2.b t3.a t3.b t4.a plans":                     "[*.*]",
 		each("staging prod"):                                           "",
 		"a.log a.x a.y b.log b.p b.q c.log c.r c.s orders users items": "",
 	} {
 		found := lists.Map(FindTenants(named(tables), "public"), func(t Tenants) string { return fmt.Sprint(t.Patterns) })
 		assert.Equal(t, want, strings.Join(found, " "), tables)
+	}
+}
+
+func TestScratch(t *testing.T) {
+	for name, want := range map[string]string{
+		"tmp_load": "[tmp_*]", "TEMP_x": "[TEMP_*]", "orders_bak": "[*_bak]", "orders_bak_20240101": "[*_bak_2*]", "orders_tmp1": "[*_tmp1*]",
+		"_orders_old": "[_*_new _*_old]", "templates": "[]", "mail_templates": "[]", "orders": "[]",
+	} {
+		patterns, _ := Scratch(name, checks.NamePart{}, "mysql")
+		assert.Equal(t, want, fmt.Sprint(patterns), name)
 	}
 }

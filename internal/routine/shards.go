@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/maruel/natural"
+
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
 )
@@ -85,7 +87,7 @@ func FindShards(tables []checks.TableName) (found []Shards) {
 	})
 	for _, s := range lists.First(stems, mostFamilies) {
 		members := largest[s]
-		slices.SortFunc(members, func(a, b shard) int { return cmp.Or(len(a.mark)-len(b.mark), strings.Compare(a.mark, b.mark)) })
+		slices.SortFunc(members, func(a, b shard) int { return natural.Compare(a.mark, b.mark) })
 		schemas := checks.NamePart{Text: members[0].name.Schema}
 		if len(families[s]) > 1 {
 			schemas = wild("*")
@@ -123,3 +125,38 @@ func (s stem) misjudges(pattern checks.Selector, table checks.TableName) bool {
 	its, _, ok := stemOf(table.Name)
 	return pattern.Name.Matches(table.Name) != (ok && its == s)
 }
+
+// MayBeShard reports whether a name has a date or a number where shards do.
+func MayBeShard(name string) bool {
+	_, _, ok := stemOf(name)
+	return ok
+}
+
+// Kin keeps the tables that start as some names of shards do, which are all that FindShards needs to judge those.
+func Kin(tables []checks.TableName, names []string) []checks.TableName {
+	var starts []string
+	for _, name := range names {
+		if s, _, ok := stemOf(name); ok {
+			starts = append(starts, strings.ToLower(s.before))
+		}
+	}
+	starts = lists.First(lists.Unique(starts), mostFamilies)
+	return lists.Keep(tables, func(t checks.TableName) bool {
+		lower := strings.ToLower(t.Name)
+		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(lower, start) })
+	})
+}
+
+// Oldest names the first shard of one series in each schema.
+func Oldest(shards []checks.TableName) map[string]string {
+	oldest := map[string]string{}
+	for _, shard := range shards {
+		if first, found := oldest[shard.Schema]; !found || IsOlder(shard.Name, first) {
+			oldest[shard.Schema] = shard.Name
+		}
+	}
+	return oldest
+}
+
+// IsOlder orders the names of a series as a scan does.
+func IsOlder(name, than string) bool { return natural.Less(name, than) }

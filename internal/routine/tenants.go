@@ -36,7 +36,7 @@ func FindTenants(tables []checks.TableName, defaultSchema string) (found []Tenan
 		}
 		tenants, usual := Tenants{Tables: all[model]}, lists.Set(all[model])
 		for _, schema := range slices.Sorted(maps.Keys(left)) {
-			if 2*all.shared(schema, usual) > max(len(all[schema]), len(usual)) {
+			if shared := all.shared(schema, usual); 2*shared > len(all[schema]) && 2*shared >= len(usual) {
 				tenants.Schemas = append(tenants.Schemas, schema)
 			}
 		}

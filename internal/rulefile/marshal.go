@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
@@ -61,7 +62,11 @@ func (w *writer) dataset(dataset spec.Dataset) {
 	w.text("name", dataset.Name)
 	w.line("type: Table")
 	w.list("tables", lists.Map(dataset.Tables, checks.Selector.String))
-	w.list("exclude", lists.Map(dataset.Exclude, checks.Selector.String))
+	if exclude := lists.Map(dataset.Exclude, checks.Selector.String); len(exclude) > 2 {
+		w.longList("exclude", exclude) // It is the list that people prune by hand.
+	} else {
+		w.list("exclude", exclude)
+	}
 	w.list("shards", lists.Map(dataset.Shards, checks.Selector.String))
 	w.lineIf(dataset.Grace > 0, "grace: "+schedule.GraceText(dataset.Grace))
 	w.under("dataSource", func() {
@@ -131,4 +136,9 @@ func (w *writer) kept(kept checks.Kept) {
 	if len(kept.Metadata) > 0 {
 		w.line("metadata: " + flowJSON(kept.Metadata))
 	}
+}
+
+// ListLine writes a key and its list on one line, for a person to copy into a file.
+func ListLine(key string, names []string) string {
+	return key + ": [" + strings.Join(lists.Map(names, yamlText), ", ") + "]"
 }

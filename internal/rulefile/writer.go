@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-
-	"schemawatch/internal/lib/lists"
 )
 
 // writer writes YAML in one style, which reads the same in every YAML library.
@@ -76,7 +74,7 @@ func (w *writer) list(key string, names []string) {
 	if len(names) == 0 {
 		return
 	}
-	if line := key + ": [" + strings.Join(lists.Map(names, yamlText), ", ") + "]"; w.indent+len(line) <= lineWidth {
+	if line := ListLine(key, names); w.indent+len(line) <= lineWidth {
 		w.line(line)
 		return
 	}

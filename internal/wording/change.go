@@ -40,8 +40,10 @@ func Fold(changes []checks.Change) []Change {
 
 // BreakingFirst orders changes so that a list that is cut short keeps what matters most.
 func BreakingFirst(changes []checks.Change) []checks.Change {
-	breaking := lists.Keep(changes, func(c checks.Change) bool { return c.Breaking })
-	return slices.Concat(breaking, lists.Keep(changes, func(c checks.Change) bool { return !c.Breaking }))
+	those := func(ignored, breaking bool) []checks.Change {
+		return lists.Keep(changes, func(c checks.Change) bool { return c.Ignored == ignored && c.Breaking == breaking })
+	}
+	return slices.Concat(those(false, true), those(false, false), those(true, true), those(true, false))
 }
 
 // Retyped reports whether a renamed column changed its type too.
@@ -74,6 +76,9 @@ func Label(c checks.Change) string {
 
 // Verdict reads "breaking: used by 1 view" or "safe".
 func Verdict(c checks.Change) string {
+	if c.Ignored {
+		return "ignored by the rule"
+	}
 	verdict := "safe"
 	if c.Breaking {
 		verdict = "breaking"

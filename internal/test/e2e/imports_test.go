@@ -25,6 +25,7 @@ var layers = [][]string{
 	{"checks", "internal/lib"},
 	{"internal/lineage", "internal/sibling"},
 	{"internal/spec", "internal/wording", "internal/alike"},
+	{"internal/routine"},
 	{"models", "internal/source", "internal/rulefile", "internal/alert/channel"},
 	{"internal/txn", "internal/connector", "internal/auth"},
 	{"internal/alert"},

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"slices"
+
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
@@ -31,9 +33,37 @@ func (v Check) Crumbs() []Link {
 
 func (v Check) Expects() bool { return v.Rule.Kind == checks.ExpectedRule }
 
+// AmongPeers is true under a same schema rule.
+func (v Check) AmongPeers() bool { return v.Rule.Kind == checks.SameRule }
+
+// Aborted is true if an expected schema rule kept this one from running. Any other check is skipped for a grace.
+func (v Check) Aborted() bool {
+	return v.Detail.Status == checks.Skipped && v.Rule.Kind == checks.ChangeRule && v.Sample != nil
+}
+
 // judged is false where the rule compared nothing, so that no count may be shown as 0.
 func (v Check) judged() bool {
-	return v.Detail.Status != checks.Skipped && (v.Sample != nil || dropsTable(v.Detail.Changes))
+	return !v.Aborted() && (v.Sample != nil || dropsTable(v.Detail.Changes))
+}
+
+// NoColumnsReason completes "The table …".
+func (v Check) NoColumnsReason() string {
+	if v.Detail.Status == checks.Error {
+		return "could not be read"
+	}
+	return "was not there"
+}
+
+// AgainstWords lead up to the name of the table that stood in for a baseline.
+func (v Check) AgainstWords() string {
+	switch {
+	case v.AmongPeers():
+		return "The most common schema, as in"
+	case slices.ContainsFunc(v.Detail.Changes, func(c checks.Change) bool { return c.Kind == checks.TableAdd && c.Rename != nil }):
+		return "Under its old name,"
+	default:
+		return "The shard before it,"
+	}
 }
 
 func (v Check) HasColumns() bool { return v.judged() || v.Sample != nil }
@@ -47,6 +77,11 @@ func (v Check) Comparison() Comparison {
 	default:
 		c.Before, c.Changes = v.Baseline, v.Detail.Changes
 	}
+	if v.Detail.Against != "" {
+		c.BeforeLabel, c.AfterLabel = "Reference: "+plain.Line(v.Detail.Against), plain.Line(v.Table)
+	} else if v.AmongPeers() {
+		c.BeforeLabel = "Reference"
+	}
 	return c
 }
 
@@ -56,7 +91,7 @@ func columnStat(label string, count int) Stat {
 
 func (v Check) Actual() Stat {
 	if !v.HasColumns() {
-		return Stat{Label: "Actual result", Text: noFigure, Unit: "could not be read"}
+		return Stat{Label: "Actual result", Text: noFigure, Unit: v.NoColumnsReason()}
 	}
 	return columnStat("Actual result", v.Detail.Columns)
 }
@@ -69,6 +104,8 @@ func (v Check) Reference() Stat {
 			fields = len(v.Rule.Expect.Align(nil))
 		}
 		return Stat{Label: "Reference", Value: fields, Unit: plain.Noun(fields, "expected field", "expected fields")}
+	case v.Baseline == nil && v.AmongPeers():
+		return Stat{Label: "Reference", Text: noFigure, Unit: "no table to compare with"}
 	case v.Baseline == nil:
 		return Stat{Label: "Reference", Text: noFigure, Unit: "no baseline yet"}
 	default:
@@ -82,6 +119,8 @@ func (v Check) Difference() Stat {
 		return Stat{Label: "Difference", Text: noFigure, Unit: "not compared"}
 	case v.Expects():
 		return Stat{Label: "Difference", Value: n, Unit: plain.Noun(n, "violation", "violations")}
+	case v.AmongPeers() && v.Baseline == nil:
+		return Stat{Label: "Difference", Text: noFigure, Unit: "not compared"}
 	case v.Detail.FirstCheck:
 		return Stat{Label: "Difference", Text: "First Check"}
 	default:
@@ -101,7 +140,7 @@ func (t Tally) Text() string { return plain.Count(t.Count, t.singular, t.plural)
 func (v Check) Tallies() []Tally {
 	c := v.Detail.Counts()
 	switch {
-	case !v.judged() || v.Detail.FirstCheck:
+	case !v.judged() || v.Detail.FirstCheck || v.AmongPeers() && v.Baseline == nil:
 		return nil
 	case v.Expects():
 		tallies := []Tally{{c.Missing, "missing", "missing", ToneFail}, {c.Extra, "extra", "extra", ToneWarn}}
@@ -115,6 +154,11 @@ func (v Check) Tallies() []Tally {
 			{c.TypeChanges, "type change", "type changes", ToneRetyped}, {c.OrderChanges, "order change", "order changes", ToneMoved},
 		}
 	}
+}
+
+// IgnoredChanges counts those that the rule lists and does not judge.
+func (v Check) IgnoredChanges() int {
+	return len(lists.Keep(v.Detail.Changes, func(c checks.Change) bool { return c.Ignored }))
 }
 
 func (v Check) OtherChanges() int {
@@ -131,11 +175,13 @@ func (v Check) Outcome() string {
 	switch {
 	case v.Detail.Status == checks.Error:
 		return "could not read the table"
-	case v.Detail.Status == checks.Skipped:
+	case v.Aborted():
 		return "was skipped"
-	case len(v.Detail.Violations) > 0:
+	case v.Detail.Status == checks.Skipped:
+		return "waits for the dataset's grace"
+	case len(v.Detail.Violations) > 0, v.AmongPeers() && v.Detail.Status != checks.Pass:
 		return "was violated"
-	case v.Expects():
+	case v.Expects(), v.AmongPeers():
 		return "holds"
 	case v.Detail.FirstCheck:
 		return "took its first baseline"

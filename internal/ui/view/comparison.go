@@ -53,7 +53,7 @@ func (c Comparison) Rows() (rows []ComparedRow) {
 	for _, row := range checks.Align(c.Before, c.After, c.Changes) {
 		var before, after Tone
 		if len(row.Changes) > 0 && !c.OneSided() {
-			before, after = ChangeTone(row.Changes[0].Kind), ChangeTone(row.Changes[0].Kind)
+			before, after = ToneOfChange(row.Changes[0]), ToneOfChange(row.Changes[0])
 		}
 		if before != "" && row.Changes[0].Rename != nil {
 			after = TonePass

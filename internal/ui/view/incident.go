@@ -3,6 +3,8 @@ package view
 import (
 	"fmt"
 
+	"schemawatch/checks"
+	"schemawatch/internal/config"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/query"
 	"schemawatch/internal/ui/paths"
@@ -15,17 +17,27 @@ type Incident struct {
 	query.IncidentTimeline
 	Paging     Paging
 	Discussion Discussion
+	Offer      config.Offer
 }
 
 func (v Incident) Title() string { return fmt.Sprintf("Incident %d", v.ID) }
+
+// AmongPeers is true under a same schema rule.
+func (v Incident) AmongPeers() bool {
+	return v.Kind == models.ExpectationIncident && v.Rule.Spec.Kind == checks.SameRule
+}
 
 func (v Incident) HasComparison() bool {
 	return (v.Before != nil || v.After != nil) && (v.Kind == models.ChangeIncident || len(v.Detail.Changes) > 0)
 }
 
 func (v Incident) Comparison() Comparison {
+	before := "Before the incident"
+	if v.AmongPeers() {
+		before = "Reference: " + plain.Line(v.Detail.Against)
+	}
 	return Comparison{
-		BeforeLabel: "Before the incident", AfterLabel: fmt.Sprintf("At revision %d", v.Revision),
+		BeforeLabel: before, AfterLabel: fmt.Sprintf("At revision %d", v.Revision),
 		Before: v.Before, After: v.After, Changes: v.Detail.Changes,
 	}
 }
@@ -45,6 +57,8 @@ func (v Incident) StepLink(step models.IncidentRevision) Link {
 
 func (v Incident) Advice() string {
 	switch {
+	case v.AmongPeers():
+		return "It closes when the table matches its peers again: change the tables or the rule, and scan. It cannot be accepted."
 	case v.Kind == models.ExpectationIncident:
 		return "It closes when the expected schema holds again: change the table or the rule, and scan. It cannot be accepted."
 	case v.Kind == models.ReadErrorIncident:

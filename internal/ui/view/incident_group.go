@@ -5,6 +5,7 @@ import (
 
 	"schemawatch/checks"
 	"schemawatch/internal/alike"
+	"schemawatch/internal/config"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/query"
@@ -18,6 +19,7 @@ type Group struct {
 	query.GroupDetails
 	Paging     Paging
 	Discussion Discussion
+	Offer      config.Offer
 }
 
 func (v Group) Title() string { return fmt.Sprintf("Group %d", v.ID) }

@@ -43,3 +43,11 @@ func ViolationTone(kind checks.ViolationKind) Tone { return cmp.Or(violationTone
 
 // IsOtherChange reports whether a change is of a kind that "Difference" leaves out.
 func IsOtherChange(c checks.Change) bool { return ChangeTone(c.Kind) == ToneNeutral }
+
+// ToneOfChange takes the colour from a change that the rule ignores.
+func ToneOfChange(change checks.Change) Tone {
+	if change.Ignored {
+		return ToneNeutral
+	}
+	return ChangeTone(change.Kind)
+}
