@@ -16,13 +16,19 @@ func TestTheShopHasAHistoryAndItsButtonsAlterIt(t *testing.T) {
 	shop, err := New(ctx, monitor.Config{})
 	require.NoError(t, err)
 
-	open, err := shop.Store.Read(ctx).Incidents(models.IncidentFilter{State: models.OpenState}, models.Page{Size: 10})
+	open, err := shop.Store.Read(ctx).Incidents(models.IncidentFilter{State: models.OpenState}, models.Page{Size: 20})
 	require.NoError(t, err)
 	levels := map[string]checks.Status{}
 	for _, incident := range open.Items {
-		levels[incident.Table.Name] = incident.Level
+		name := incident.Table.Name
+		if incident.GroupID != 0 && incident.Dataset.Name == "Outlets" && incident.Kind == models.ChangeIncident {
+			name = "the group"
+		}
+		levels[name] = incident.Level
 	}
-	require.Equal(t, map[string]checks.Status{"lineitem": checks.Fail, "customers": checks.Warn, "events_wishlist": checks.Warn}, levels)
+	require.Equal(t, map[string]checks.Status{
+		"lineitem": checks.Fail, "customers": checks.Warn, "events_wishlist": checks.Warn, "the group": checks.Fail, "stock_oslo": checks.Warn,
+	}, levels)
 
 	wanted := map[string]checks.ChangeKind{
 		"drop": checks.ColumnDelete, "add": checks.ColumnAdd, "retype": checks.ColumnTypeChange, "reorder": checks.ColumnIndexChange,

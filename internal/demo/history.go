@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"schemawatch/internal/incident"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/scan"
 	"schemawatch/models"
 )
@@ -36,7 +37,11 @@ var events = map[int]event{
 	19: {[]migration{statement("ALTER TABLE customers RENAME COLUMN full_name TO display_name")}, "The mailing list was updated in the same release."},
 	11: {[]migration{retype("orders", "total", "decimal(14,2)")}, "Wholesale orders passed the old limit."},
 	4:  {migrations: []migration{statement("ALTER TABLE customers ADD COLUMN loyalty_tier varchar(12)")}},
-	2:  {migrations: []migration{statement("CREATE TABLE events_wishlist (event_id bigint PRIMARY KEY, session_id int, product_id bigint, seen_at timestamp)")}},
+	// The migration misses Oslo.
+	3: {migrations: lists.Map([]string{"berlin", "dublin", "lisbon", "madrid", "paris", "prague", "vienna"}, func(outlet string) migration {
+		return statement("ALTER TABLE stock_" + outlet + " DROP COLUMN shelf")
+	})},
+	2: {migrations: []migration{statement("CREATE TABLE events_wishlist (event_id bigint PRIMARY KEY, session_id int, product_id bigint, seen_at timestamp)")}},
 	0: {migrations: []migration{
 		statement("DROP VIEW supplier_volume; ALTER TABLE lineitem DROP COLUMN l_suppkey"),
 		retype("lineitem", "l_quantity", "int"),

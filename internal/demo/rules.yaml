@@ -36,3 +36,19 @@ rules:
     tables: [fin_invoices]
     fields: [invoice_id, order_id, net, vat, issued_on]
   - templateId: "SYSTEM:table:schema:any_changes"
+---
+datasets:
+  - name: Outlets
+    tables: ["stock_*"]
+    dataSource: {name: shop, envType: Prod}
+    schedule: every 6h
+    owner: logistics
+rules:
+  - name: Catch breaking changes
+    assertion: change for schema
+    warn: [when any changes]
+    fail: [when breaking change]
+  - name: Outlets stay alike
+    assertion: same schema
+    across: tables
+    level: warn

@@ -54,6 +54,16 @@ CREATE TABLE events_page_view (event_id bigint PRIMARY KEY, session_id int, url 
 CREATE TABLE events_add_to_cart (event_id bigint PRIMARY KEY, session_id int, product_id bigint, quantity int, seen_at timestamp);
 CREATE TABLE events_checkout (event_id bigint PRIMARY KEY, session_id int, order_id bigint, step varchar(16), seen_at timestamp);
 
+-- Each outlet has its own copy.
+CREATE TABLE stock_berlin (product_id bigint PRIMARY KEY, units int NOT NULL, shelf varchar(8), counted_on date);
+CREATE TABLE stock_dublin (product_id bigint PRIMARY KEY, units int NOT NULL, shelf varchar(8), counted_on date);
+CREATE TABLE stock_lisbon (product_id bigint PRIMARY KEY, units int NOT NULL, shelf varchar(8), counted_on date);
+CREATE TABLE stock_madrid (product_id bigint PRIMARY KEY, units int NOT NULL, shelf varchar(8), counted_on date);
+CREATE TABLE stock_oslo (product_id bigint PRIMARY KEY, units int NOT NULL, shelf varchar(8), counted_on date);
+CREATE TABLE stock_paris (product_id bigint PRIMARY KEY, units int NOT NULL, shelf varchar(8), counted_on date);
+CREATE TABLE stock_prague (product_id bigint PRIMARY KEY, units int NOT NULL, shelf varchar(8), counted_on date);
+CREATE TABLE stock_vienna (product_id bigint PRIMARY KEY, units int NOT NULL, shelf varchar(8), counted_on date);
+
 -- What dbt builds.
 CREATE TABLE supplier_scores (supplier_id bigint, line_count int);
 CREATE TABLE daily_revenue (day date, currency char(3), revenue decimal(14,2));

@@ -33,6 +33,7 @@ func sections() []section {
 		{"live", (*bench).liveIdle},
 		{"manifest", (*bench).manifest},
 		{"pages", (*bench).pages},
+		{"month", (*bench).month},
 	}
 }
 
