@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"schemawatch/checks"
 	"schemawatch/internal/alert/channel"
 	"schemawatch/internal/alike"
 	"schemawatch/internal/lib/lists"
@@ -90,16 +91,22 @@ func (p *pager) trigger(open []spec.Event) {
 			fresh = append(fresh, bundle)
 		}
 	}
-	for i, bundle := range fresh {
-		groupID := strconv.FormatInt(bundle[0].GroupID, 10)
+	// Tables that had open incidents are in other groups than those that had none, though one migration changed them all.
+	news := alike.Gather(fresh, func(bundle channel.Bundle) [4]string {
+		e := bundle[0]
+		return [...]string{e.Rule, e.Kind, string(e.Level), alike.Key(e.Table, checks.Result{Message: e.Message, Changes: e.Changes, Violations: e.Violations})}
+	})
+	for i, bundles := range news {
+		first := bundles[0][0]
+		groupID := strconv.FormatInt(first.GroupID, 10)
 		switch {
-		case i == maxPages-1 && len(fresh) > maxPages:
-			p.page("rest-"+groupID, fresh[i:]...)
+		case i == maxPages-1 && len(news) > maxPages:
+			p.page("rest-"+groupID, slices.Concat(news[i:]...)...)
 			return
-		case len(bundle) > 1:
-			p.page("group-"+groupID, bundle)
+		case len(bundles) > 1 || len(bundles[0]) > 1:
+			p.page("group-"+groupID, bundles...)
 		default:
-			p.page(strconv.FormatInt(bundle[0].IncidentID, 10), bundle)
+			p.page(strconv.FormatInt(first.IncidentID, 10), bundles...)
 		}
 	}
 }

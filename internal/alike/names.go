@@ -2,10 +2,9 @@ package alike
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lib/plain"
 )
 
 // names are those of the tables that a finding is about, which turn up in their own types, defaults and errors.
@@ -30,17 +29,17 @@ func namesOf(tables ...string) (own names) {
 // A table's name counts only before an underscore or after its schema, as a table may be called date or text.
 func (own names) hide(text string) string {
 	for _, name := range own {
-		text = replaceWord(text, name.Schema, schemaMark, endsWord)
-		text = replaceWord(text, name.Name, tableMark, func(rest string) bool { return strings.HasPrefix(rest, "_") })
-		text = replaceWord(text, schemaMark+"."+name.Name, schemaMark+"."+tableMark, endsWord)
+		text = plain.ReplaceWord(text, name.Schema, schemaMark, plain.EndsWord)
+		text = plain.ReplaceWord(text, name.Name, tableMark, func(rest string) bool { return strings.HasPrefix(rest, "_") })
+		text = plain.ReplaceWord(text, schemaMark+"."+name.Name, schemaMark+"."+tableMark, plain.EndsWord)
 	}
 	return unquote(text)
 }
 
 func (own names) hideInMessage(text string) string {
 	for _, name := range own {
-		text = replaceWord(text, name.Schema, schemaMark, endsWord)
-		text = replaceWord(text, name.Name, tableMark, endsWord)
+		text = plain.ReplaceWord(text, name.Schema, schemaMark, plain.EndsWord)
+		text = plain.ReplaceWord(text, name.Name, tableMark, plain.EndsWord)
 	}
 	// A table of the default schema goes by its bare name.
 	return strings.ReplaceAll(unquote(text), schemaMark+"."+tableMark, tableMark)
@@ -55,31 +54,3 @@ func unquote(text string) string {
 	}
 	return quotes.Replace(text)
 }
-
-// replaceWord replaces a name wherever it starts a word, and the rest of the text passes a test.
-func replaceWord(text, name, mark string, ends func(rest string) bool) string {
-	if name == "" || !strings.Contains(text, name) {
-		return text
-	}
-	var out strings.Builder
-	for {
-		before, rest, found := strings.Cut(text, name)
-		out.WriteString(before)
-		if !found {
-			return out.String()
-		}
-		if last, _ := utf8.DecodeLastRuneInString(out.String()); !inWord(last) && ends(rest) {
-			out.WriteString(mark)
-		} else {
-			out.WriteString(name)
-		}
-		text = rest
-	}
-}
-
-func endsWord(rest string) bool {
-	next, _ := utf8.DecodeRuneInString(rest)
-	return !inWord(next)
-}
-
-func inWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }

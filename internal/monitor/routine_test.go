@@ -223,6 +223,24 @@ func TestADroppedTenantIsOneDropThatCanBeAccepted(t *testing.T) {
 	})
 }
 
+func TestOneMigrationPagesOnceThoughSomeTablesHaveOpenIncidents(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, models.Location{Dir: t.TempDir()}, testserver.SQLite(t))
+	onCall := w.pager(checks.Fail)
+	w.sameTables("id int, total int", "a", "b", "c")
+	w.watch(`["*"]`, warnAnyFailBreaking)
+	w.scan()
+	w.exec("ALTER TABLE a ADD note text")
+	w.scan()
+	w.exec("ALTER TABLE a DROP total", "ALTER TABLE b DROP total", "ALTER TABLE c DROP total")
+	w.scan()
+	onCall.expect("trigger group-2")
+	w.acceptTables("b", "c")
+	onCall.expect()
+	w.acceptTables("a")
+	onCall.expect("resolve group-2")
+}
+
 func TestTheOddTenantOutFailsUntilItMatchesAgain(t *testing.T) {
 	onServer(t, testserver.Postgres15, func(w *world, pager *receiver) {
 		w.tenants(4)

@@ -7,10 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lib/plain"
 )
 
 // Table is a schema with its table's whole name.
@@ -139,7 +138,8 @@ func neutralConstraint(c checks.Constraint, table checks.TableName, namesakes bo
 
 // neutral takes a table's own names out of some SQL, even out of a string, as in DEFAULT 'tenant_7'.
 func neutral(sql string, table checks.TableName) string {
-	return replaceWord(replaceWord(withoutSchema(sql, table.Schema), table.Schema, "\x00schema"), table.Name, "\x00table")
+	sql = plain.ReplaceWord(withoutSchema(sql, table.Schema), table.Schema, "\x00schema", plain.EndsWord)
+	return plain.ReplaceWord(sql, table.Name, "\x00table", plain.EndsWord)
 }
 
 func withoutSchema(sql, schema string) string {
@@ -149,31 +149,5 @@ func withoutSchema(sql, schema string) string {
 	for _, quoted := range []string{`"` + schema + `".`, "`" + schema + "`.", "[" + schema + "]."} {
 		sql = strings.ReplaceAll(sql, quoted, "")
 	}
-	return replaceWord(sql, schema+".", "")
+	return plain.ReplaceWord(sql, schema+".", "", func(string) bool { return true })
 }
-
-// replaceWord replaces a word where it is no part of a longer name.
-func replaceWord(text, word, with string) string {
-	if word == "" || !strings.Contains(text, word) {
-		return text
-	}
-	var out strings.Builder
-	last, _ := utf8.DecodeLastRuneInString(word)
-	for {
-		before, after, found := strings.Cut(text, word)
-		out.WriteString(before)
-		if !found {
-			return out.String()
-		}
-		left, _ := utf8.DecodeLastRuneInString(out.String())
-		right, _ := utf8.DecodeRuneInString(after)
-		if inName(left) || inName(last) && inName(right) {
-			out.WriteString(word)
-		} else {
-			out.WriteString(with)
-		}
-		text = after
-	}
-}
-
-func inName(r rune) bool { return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r) }
