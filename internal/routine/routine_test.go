@@ -51,7 +51,8 @@ func TestFindShards(t *testing.T) {
 		"events_20240101 events_20240102":                                       "",
 		"a.e_2021 b.e_2022 c.e_2023":                                            "",
 		`"a.b_1" "a.b_2" "a.b_3" "x*1" "x*2" "x*3"`:                             "",
-		"1 2 3": "",
+		"t1 t2 t3": "",
+		"1 2 3":    "",
 	} {
 		found := lists.Map(FindShards(named(tables)), func(s Shards) string {
 			return s.Pattern.String() + map[bool]string{true: " series", false: " fixed"}[s.Series]

@@ -29,6 +29,9 @@ const (
 	fewest = 3
 	// mostFamilies bounds the work, and the file that a person has to read.
 	mostFamilies = 50
+	// A pattern starts with a word of this length, or one that a separator ends. Any later table could fit t*.
+	shortestWord = 3
+	separators   = "_-"
 )
 
 var (
@@ -106,6 +109,8 @@ func (s stem) pattern(schemas checks.NamePart, mark string, tables []checks.Tabl
 	choices := []string{"*", strings.Repeat("?", len(mark))}
 	if s.dated {
 		choices = []string{"20*", "20" + strings.Repeat("?", len(mark)-2)}
+	} else if len(s.before) < shortestWord && !strings.ContainsAny(s.before, separators) {
+		return checks.Selector{}, false
 	}
 	for _, wildcards := range choices {
 		name, ok := around(s.before, wildcards, s.after)

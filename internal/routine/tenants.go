@@ -96,7 +96,6 @@ func (l layouts) patternsFor(schemas []string, usual map[string]bool, defaultSch
 
 // commonPattern keeps the whole words that all the names start or end with: tenant_*, shop* or *_prod.
 func commonPattern(names []string) (checks.NamePart, bool) {
-	const separators, shortestWord = "_-", 3
 	start, end := names[0], names[0]
 	for _, name := range names {
 		for !strings.HasPrefix(name, start) {
