@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/alike"
 	"schemawatch/internal/spec"
 	"schemawatch/models"
@@ -102,6 +103,7 @@ func (t *Tracker) Finish() {
 
 // Save stores the incidents that changed, with their new steps and groups.
 func (t *Tracker) Save(tx models.Tx) error {
+	t.changed = lists.Unique(t.changed)
 	for _, incident := range t.changed {
 		incident.Breaking = alike.Breaking(incident.Detail.Changes)
 	}

@@ -41,6 +41,7 @@ func (e *evaluation) stateOf(t *catalog.Table, rule catalog.RuleUse) models.Rule
 
 // gather finds the facts that take the store, the clock or other tables to know.
 func (e *evaluation) gather(c *check) {
+	e.learn(c)
 	if !c.missingSince.IsZero() {
 		c.wait = e.waitFrom(c.missingSince)
 	}

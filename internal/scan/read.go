@@ -116,6 +116,10 @@ func (r *reading) startCatalog(q models.Queries, server source.Server) (c *catal
 	err = r.followDefaultSchema(q, server.DefaultSchema)
 	c = r.newCatalog(server)
 	c.Spool = &r.spool
+	c.Snapshots = func(ids ...int64) (schemas map[int64]*checks.Schema, err error) {
+		schemas, r.lookupErr = q.Schemas(ids...)
+		return schemas, r.lookupErr
+	}
 	if sameNames {
 		c.Lookup = func(names []string) (rows []models.Table, err error) {
 			rows, r.lookupErr = q.TablesNamed(r.dataset.SourceID, names)

@@ -73,7 +73,8 @@ func renameOf(from, to *catalog.Table) *checks.Rename {
 
 // arrival is how a table comes under its new name. It is no "table add" to a rule.
 func arrival(t *catalog.Table) checks.Change {
-	return checks.Change{Kind: checks.TableAdd, Rename: renameOf(t.RenamedFrom, t), Reason: "the new name of " + t.RenamedFrom.Label}
+	reason := "the new name of " + t.RenamedFrom.Label
+	return checks.Change{Kind: checks.TableAdd, Rename: renameOf(t.RenamedFrom, t), Reason: reason, WritersReason: reason}
 }
 
 // renames is what the rules remember of the names that tables have left. Those may be recorded in other parts.

@@ -105,7 +105,7 @@ func explainDrop(t *catalog.Table, changes []checks.Change) []checks.Change {
 	switch {
 	case len(changes) == 0 || changes[0].Kind != checks.TableDelete:
 	case t.Expired:
-		changes[0] = checks.Change{Kind: checks.TableDelete, Reason: "the oldest shard expired"}
+		changes[0] = checks.Change{Kind: checks.TableDelete, Reason: "the oldest shard expired", WritersReason: "the oldest shard expired"}
 	case t.RenamedTo != nil:
 		changes[0].Rename = renameOf(t, t.RenamedTo)
 		if len(changes[0].Hits) == 0 {

@@ -31,6 +31,8 @@ type Catalog struct {
 	SameRules []*models.Rule
 	// Lookup, if set, finds the store's rows for tables that the catalog did not start with.
 	Lookup func(names []string) ([]models.Table, error)
+	// Snapshots, if set, loads what the store last saw of tables.
+	Snapshots func(ids ...int64) (map[int64]*checks.Schema, error)
 }
 
 // New starts from the store's rows. Prior may be nil if there are none.

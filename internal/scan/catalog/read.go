@@ -39,32 +39,41 @@ func (c *Catalog) Read(ctx context.Context, reader source.Reader, selectors []ch
 	return c.Add(answer)
 }
 
-// Add takes some of a source's answer. Its only error is Lookup's.
+// Add takes some of a source's answer. Its only errors are those of Lookup and Snapshots.
 func (c *Catalog) Add(answer []source.Table) error {
 	if err := c.lookUp(answer); err != nil {
 		return err
 	}
+	hashes, err := c.keepUnread(answer)
+	if err != nil {
+		return err
+	}
 	for i := range answer {
 		read := &answer[i]
-		t := c.Entry(read.Name)
-		if c.FoldsTableNames && !t.EverRead() {
-			// A table that was rebuilt in another letter case keeps its baseline.
-			if known := lists.Keep(c.LookAlikes(read.Name.Selector()), (*Table).EverRead); len(known) > 0 {
-				t = known[0]
-			}
-		}
+		t := c.entryFor(read)
 		t.State, t.Err, t.Sample, t.Packed = Present, read.Err, nil, Packed{}
 		c.takeShapes(t, read)
 		switch {
 		case read.Err != nil:
 			t.State = Unreadable
 		case c.Spool != nil:
-			t.pack(&read.Schema, c.Spool)
+			t.pack(&read.Schema, hashes[i], c.Spool)
 		default:
 			t.Sample = &read.Schema
 		}
 	}
 	return nil
+}
+
+func (c *Catalog) entryFor(read *source.Table) *Table {
+	t := c.Entry(read.Name)
+	if c.FoldsTableNames && !t.EverRead() {
+		// A table that was rebuilt in another letter case keeps its baseline.
+		if known := lists.Keep(c.LookAlikes(read.Name.Selector()), (*Table).EverRead); len(known) > 0 {
+			return known[0]
+		}
+	}
+	return t
 }
 
 func (c *Catalog) lookUp(answer []source.Table) error {
@@ -93,8 +102,8 @@ type Packed struct {
 	Body       Body
 }
 
-func (t *Table) pack(schema *checks.Schema, spool *Spool) {
-	t.Packed = Packed{Hash: schema.Hash(), ObjectID: schema.ObjectID, Columns: len(schema.Columns)}
+func (t *Table) pack(schema *checks.Schema, hash checks.Hash, spool *Spool) {
+	t.Packed = Packed{Hash: hash, ObjectID: schema.ObjectID, Columns: len(schema.Columns)}
 	if bytes.Equal(t.Hash[:], t.Row.Hash) {
 		t.SnapshotID = t.Row.SnapshotID
 		return
