@@ -78,6 +78,7 @@ func TestVerdictsForReadersAndWriters(t *testing.T) {
 		{nil, edits{add(Column{Name: "d", Type: "int", NotNull: true})}, "d added (int) W"},
 		{nil, edits{add(Column{Name: "d", Type: "int", NotNull: true, Default: new("1")})}, "d added (int)"},
 		{nil, edits{add(Column{Name: "d", Type: "int", NotNull: true}), attribute(3, AttributeGeneration, "a")}, "d added (int)"},
+		{nil, edits{add(Column{Name: "d", Type: "enum('x')", NotNull: true})}, "d added (enum('x'))"},
 		{edits{add(Column{Name: "d", Type: "int"})}, nil, "d deleted (int) R W"},
 		{edits{add(Column{Name: "d", Type: "int"}), attribute(3, AttributeGeneration, "a")}, nil, "d deleted (int) R"},
 		{nil, edits{notNull}, "a nullability changed from NULL to NOT NULL W"},

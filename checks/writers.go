@@ -27,6 +27,8 @@ func (c Change) forWriters(v verdict) Change {
 // needsValue reports whether an insert that leaves the column out is known to fail.
 func (c columnOf) needsValue() bool {
 	_, hasDefault := c.defaultText()
+	// MySQL gives an enum its first member.
+	hasDefault = hasDefault || c.schema.Dialect.isMySQL() && strings.HasPrefix(c.Type, "enum(")
 	filled := hasDefault || c.Attribute(AttributeIdentity) != "" || c.isComputed()
 	return (c.NotNull || c.Unvalidated) && !filled && c.schema.Collected.Has(Defaults) && !c.schema.isView()
 }

@@ -102,7 +102,7 @@ func TestAPIRulesSpeakTheRuleFilesKeys(t *testing.T) {
 		for _, definition := range []string{
 			`{"assertion": "expected schema", "name": "Keys", "identity": "k", "description": "d", "tags": ["t"], "enabled": false, "tables": ["orders"],
 		  "fields": ["id", "gone"], "allowOtherFields": false, "types": {"id": "integer"}, "forbidden": ["tmp_*"], "ordered": true, "level": "warn",
-		  "severity": "High", "coverage": 0.5, "filter": "a > 1", "rowFields": ["a"], "metadata": {"a": [1]}}`,
+		  "notNull": ["id"], "primaryKey": ["id"], "severity": "High", "coverage": 0.5, "filter": "a > 1", "rowFields": ["a"], "metadata": {"a": [1]}}`,
 			`{"assertion": "change for schema", "enabled": true, "warn": ["when any changes"], "fail": ["when breaking change"]}`,
 		} {
 			assert.JSONEq(t, definition, keyIn(s.want(201, "POST /api/datasets/1/rules", definition), "definition"))

@@ -438,6 +438,10 @@ func verdict(change checks.Change) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
+		templ_7745c5c3_Err = writersVerdict(change).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
 		return nil
 	})
 }
@@ -461,7 +465,7 @@ func changeDetail(change checks.Change) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if view.IsOtherChange(change) {
-			templ_7745c5c3_Err = detailLine(wording.Arrow(change.Before, change.After)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = otherValues(change).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

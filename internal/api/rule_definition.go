@@ -28,6 +28,8 @@ type RuleDefinition struct {
 	Fields           []string          `json:"fields,omitempty"`
 	AllowOtherFields *bool             `json:"allowOtherFields,omitempty" default:"true"`
 	Types            map[string]string `json:"types,omitempty"`
+	NotNull []string `json:"notNull,omitempty" doc:"Fields that must be NOT NULL."`
+	PrimaryKey []string `json:"primaryKey,omitempty" doc:"All the fields of the primary key, in any order."`
 	Forbidden        []string          `json:"forbidden,omitempty"`
 	Ordered          bool              `json:"ordered,omitempty"`
 	Level            checks.Status     `json:"level,omitempty" enum:"fail,warn"`
@@ -44,6 +46,7 @@ func definitionOf(r checks.Rule) RuleDefinition {
 		Name: r.Name, Identity: r.Identity, Description: r.Description, TemplateID: r.Template, Assertion: rulefile.AssertionOf(r.Kind),
 		Tables: mapped(r.Tables, checks.Selector.String), Tags: r.Tags, Enabled: !r.Disabled, Warn: r.Warn, Fail: r.Fail, IgnoreColumns: r.IgnoreColumns,
 		Fields: r.Expect.Fields, Types: r.Expect.Types, Forbidden: r.Expect.Forbidden, Ordered: r.Expect.Ordered,
+		NotNull: r.Expect.NotNull, PrimaryKey: r.Expect.PrimaryKey,
 		Severity: r.Kept.Severity, Coverage: r.Kept.Coverage, Filter: r.Kept.Filter, RowFields: r.Kept.RowFields, Metadata: r.Kept.Metadata,
 	}
 	if r.Kind == checks.ExpectedRule {

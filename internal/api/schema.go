@@ -10,6 +10,9 @@ type TableSchema struct {
 	PartitionKey    []string           `json:"partition_key"`
 	Dependents      []checks.Dependent `json:"dependents" doc:"The views and foreign keys that use the table."`
 	DependentsKnown bool               `json:"dependents_known" doc:"False where the engine cannot tell."`
+	Subkind string `json:"subkind,omitempty" doc:"What is special about the table, such as unlogged."`
+	Constraints []checks.Constraint `json:"constraints,omitempty" doc:"Unique keys and indexes, foreign keys and checks, as far as the engine tells."`
+	Query string `json:"query,omitempty" doc:"A view's SQL."`
 }
 
 // Column is one column of a table.
@@ -20,6 +23,7 @@ type Column struct {
 	NotNull  bool    `json:"not_null"`
 	Default  *string `json:"default,omitempty"`
 	Comment  string  `json:"comment,omitempty"`
+	Attributes []checks.ColumnAttribute `json:"attributes,omitempty" doc:"The rest of its definition, such as its collation."`
 }
 
 func schemaOf(s *checks.Schema) *TableSchema {
@@ -30,14 +34,18 @@ func schemaOf(s *checks.Schema) *TableSchema {
 	for i := range s.Columns {
 		columns[i] = *columnAt(i+1, &s.Columns[i])
 	}
-	return &TableSchema{s.Kind, columns, neverNull(s.PrimaryKey), neverNull(s.PartitionKey), neverNull(s.Dependents), s.Collected.Has(checks.Dependents)}
+	return &TableSchema{
+		Kind: s.Kind, Columns: columns, PrimaryKey: neverNull(s.PrimaryKey), PartitionKey: neverNull(s.PartitionKey),
+		Dependents: neverNull(s.Dependents), DependentsKnown: s.Collected.Has(checks.Dependents),
+		Subkind: s.Subkind, Constraints: s.Constraints, Query: s.Query,
+	}
 }
 
 func columnAt(position int, c *checks.Column) *Column {
 	if c == nil {
 		return nil
 	}
-	return &Column{position, c.Name, c.Type, c.NotNull, c.Default, c.Comment}
+	return &Column{position, c.Name, c.Type, c.NotNull, c.Default, c.Comment, c.Attributes}
 }
 
 // ComparisonRow is one line of a side-by-side comparison. A side with nothing on it is absent.

@@ -19,6 +19,8 @@ type detail struct {
 	verdict  string
 	breaking bool
 	hits     string
+	// diff has the lines of a changed query.
+	diff []wording.DiffLine
 }
 
 func (d detail) String() string {
@@ -37,7 +39,8 @@ func detailsWithin(mostHits int, changes []checks.Change, violations []checks.Vi
 		if hits == "" && change.HitsUnknown && change.Breaking {
 			hits = "what it hits is not known"
 		}
-		details = append(details, detail{change.Sentence(), wording.Verdict(change.Change), change.Breaking, hits})
+		verdict := strings.TrimSuffix(wording.Verdict(change.Change)+"; "+wording.WritersVerdict(change.Change), "; ")
+		details = append(details, detail{change.Sentence(), verdict, change.Breaking, hits, wording.DiffLines(change.Change)})
 	}
 	for _, line := range wording.MadeLines(changes, "", maxNames) {
 		details = append(details, detail{text: line})

@@ -124,6 +124,9 @@ func (t terminal) details(indent string, details []detail) {
 			text += gap + t.paint(verdictStyle, "["+plain.Line(d.verdict)+"]")
 		}
 		t.line(text)
+		for _, line := range d.diff {
+			t.line(indent + gap + plain.Line(line.String()))
+		}
 		if d.hits != "" {
 			t.line(indent + gap + plain.Line(d.hits))
 		}

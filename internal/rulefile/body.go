@@ -29,6 +29,7 @@ func bodyKeysUsed(rule checks.Rule) (keys []string) {
 	for key, used := range map[string]bool{
 		"warn": len(rule.Warn) > 0, "fail": len(rule.Fail) > 0, "ignoreColumns": len(rule.IgnoreColumns) > 0,
 		"fields": len(e.Fields) > 0, "allowOtherFields": e.NoOtherFields, "types": len(e.Types) > 0, "forbidden": len(e.Forbidden) > 0,
+		"notNull": len(e.NotNull) > 0, "primaryKey": len(e.PrimaryKey) > 0,
 		"ordered": e.Ordered, "level": e.WarnOnly || rule.Same.WarnOnly, "across": rule.Same.AcrossTables,
 	} {
 		if used {

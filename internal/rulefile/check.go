@@ -205,6 +205,19 @@ func (errs *keyErrors) checkExpectation(expect checks.Expectation) {
 		errs.checkText("types", noItem, expect.Types[name], maxTextLength)
 		required[name] = true
 	}
+	for _, list := range []struct {
+		key   string
+		names []string
+	}{{"notNull", expect.NotNull}, {"primaryKey", expect.PrimaryKey}} {
+		errs.checkNames(list.key, list.names)
+		listed := make(map[string]bool, len(list.names))
+		for i, name := range list.names {
+			if listed[name] {
+				errs.add(list.key, i, "The field %s is listed twice. Remove one.", quote(name))
+			}
+			listed[name], required[name] = true, true
+		}
+	}
 	for i, name := range expect.Forbidden {
 		if required[name] {
 			errs.add("forbidden", i, "The field %s is both required and forbidden, so the rule could never pass. Remove one of the two.", quote(name))

@@ -82,12 +82,14 @@ func (im *importer) odcsObject(n *node) (table checks.Selector, expect checks.Ex
 		NoOtherFields: !im.boolean(custom, odcsAllowOtherFields, true),
 		Ordered:       im.boolean(custom, odcsOrdered, false),
 		Forbidden:     im.names(custom, odcsForbidden),
+		NotNull: im.names(custom, odcsNotNull),
+		PrimaryKey: im.names(custom, odcsPrimaryKey),
 		WarnOnly:      im.choice(custom, odcsLevel, "fail", "warn") == "warn",
 	}
 	for _, property := range n.get("properties").items() {
 		im.odcsProperty(property, &expect)
 	}
-	if len(expect.Fields)+len(expect.Types)+len(expect.Forbidden) == 0 {
+	if len(expect.Fields)+len(expect.Types)+len(expect.Forbidden)+len(expect.NotNull)+len(expect.PrimaryKey) == 0 {
 		im.leaveOut(n, "table "+quote(name), "It lists no properties.")
 		return table, expect, false
 	}

@@ -118,6 +118,8 @@ func (w *writer) expectation(expect checks.Expectation) {
 			}
 		})
 	}
+	w.list("notNull", expect.NotNull)
+	w.list("primaryKey", expect.PrimaryKey)
 	w.list("forbidden", expect.Forbidden)
 }
 

@@ -15,6 +15,9 @@ const (
 	odcsAllowOtherFields = "schemawatchAllowOtherFields"
 	odcsOrdered          = "schemawatchOrdered"
 	odcsForbidden        = "schemawatchForbidden"
+	// odcsNotNull and odcsPrimaryKey are about the definition, where required and primaryKey are about values.
+	odcsNotNull = "schemawatchNotNull"
+	odcsPrimaryKey = "schemawatchPrimaryKey"
 	odcsLevel            = "schemawatchLevel"
 	// odcsInFields is false on a column that only types names, which has no place in the order.
 	odcsInFields = "schemawatchInFields"
@@ -66,7 +69,10 @@ func (w *writer) odcsTable(label string, table ODCSTable) {
 	addIf(table.Table.String() != table.Table.Name, odcsTable, yamlText(table.Table.String()))
 	addIf(expect.NoOtherFields, odcsAllowOtherFields, "false")
 	addIf(expect.Ordered, odcsOrdered, "true")
-	addIf(len(expect.Forbidden) > 0, odcsForbidden, "["+strings.Join(lists.Map(expect.Forbidden, yamlText), ", ")+"]")
+	addList := func(name string, list []string) { addIf(len(list) > 0, name, "["+strings.Join(lists.Map(list, yamlText), ", ")+"]") }
+	addList(odcsForbidden, expect.Forbidden)
+	addList(odcsNotNull, expect.NotNull)
+	addList(odcsPrimaryKey, expect.PrimaryKey)
 	addIf(expect.WarnOnly, odcsLevel, "warn")
 	w.customProperties(custom...)
 	names, listed := requiredNames(expect), len(lists.Unique(expect.Fields))

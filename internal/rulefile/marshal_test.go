@@ -97,6 +97,9 @@ func (d dice) expectation() checks.Expectation {
 	expect := checks.Expectation{Fields: d.texts(1), NoOtherFields: d.toss(), Ordered: d.toss(), WarnOnly: d.toss()}
 	expect.Forbidden = lists.Map(d.texts(0), func(name string) string { return name + "x" })
 	if d.toss() {
+		expect.NotNull, expect.PrimaryKey = d.texts(0), d.texts(0)
+	}
+	if d.toss() {
 		expect.Types = map[string]string{expect.Fields[0]: "t" + d.text(), d.text(): d.text() + "t"}
 	}
 	return expect

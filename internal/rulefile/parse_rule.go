@@ -18,7 +18,7 @@ const (
 var (
 	assertions   = []string{changeAssertion, expectedAssertion, sameAssertion}
 	changeKeys   = []string{"warn", "fail"}
-	expectedKeys = []string{"fields", "allowOtherFields", "types", "forbidden", "ordered", "level"}
+	expectedKeys = []string{"fields", "allowOtherFields", "types", "notNull", "primaryKey", "forbidden", "ordered", "level"}
 	ruleKeys     = slices.Concat(
 		[]string{"assertion", "templateId", "name", "identity", "description", "tags", "enabled", "tables"},
 		changeKeys, expectedKeys, []string{"across", "ignoreColumns"},
@@ -179,6 +179,8 @@ func (r *reader) expectation(n *node) checks.Expectation {
 		Fields:        r.names(n, "fields"),
 		NoOtherFields: !r.boolean(n, "allowOtherFields", true),
 		Types:         r.types(n.get("types")),
+		NotNull: r.names(n, "notNull"),
+		PrimaryKey: r.names(n, "primaryKey"),
 		Forbidden:     r.names(n, "forbidden"),
 		Ordered:       r.boolean(n, "ordered", false),
 		WarnOnly:      r.choice(n, "level", "fail", "warn") == "warn",

@@ -223,6 +223,8 @@ func TestOneError(t *testing.T) {
 		{expected + "  fields: a\tb", "3, column 11", "a tab"},
 		{expected + "  fields: [a，b]", "3, column 12", "as a list"},
 		{expected + "  fields: a\n  forbidden: a", "4, column 14", "never pass"},
+		{expected + "  notNull: a\n  forbidden: a", "4, column 14", "never pass"},
+		{expected + "  primaryKey: [a, a]", "3, column 19", "listed twice"},
 		{expected + "  fields: a\n  allow_other_fields: no", "4, column 3", `Did you mean "allowOtherFields"?`},
 		{"templates:\n- {assertion: expected schema, fields: a}", "2, column 3", "no name"},
 	} {

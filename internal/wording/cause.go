@@ -33,7 +33,7 @@ func Cause(revision int, step checks.Result, undone bool) string {
 // BeyondMessage keeps the violations of which a result's message gives the field, but not what is wrong with it.
 func BeyondMessage(violations []checks.Violation) []checks.Violation {
 	return lists.Keep(violations, func(v checks.Violation) bool {
-		return v.Kind == checks.WrongType || v.Kind == checks.WrongOrder ||
+		return v.Kind == checks.WrongType || v.Kind == checks.WrongOrder || v.Kind == checks.WrongPrimaryKey ||
 			v.Kind == checks.ForbiddenField && v.Expected != "" && !strings.EqualFold(v.Expected, v.Field)
 	})
 }

@@ -71,7 +71,7 @@ func Label(c checks.Change) string {
 	if c.Rename != nil {
 		return plain.Capitalised(c.Rename.Certainty)
 	}
-	return c.Kind.Label()
+	return c.Label()
 }
 
 // Verdict reads "breaking: used by 1 view" or "safe".
@@ -82,6 +82,9 @@ func Verdict(c checks.Change) string {
 	verdict := "safe"
 	if c.Breaking {
 		verdict = "breaking"
+	}
+	if WritersVerdict(c) != "" {
+		verdict += " for readers"
 	}
 	return strings.TrimSuffix(verdict+": "+c.Reason, ": ")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lib/plain"
 )
 
 // Chip is a change in a few words. A screen reader says Spoken in place of Sign.
@@ -15,7 +16,10 @@ type Chip struct {
 // ChipOf describes a change for a summary.
 func ChipOf(c checks.Change) Chip {
 	chip := Chip{Name: c.Column}
-	label := strings.ToLower(c.Kind.Label())
+	label := c.Label()
+	if !strings.HasPrefix(label, string(checks.AttributeSRID)) {
+		label = strings.ToLower(label)
+	}
 	switch c.Kind {
 	case checks.ColumnDelete:
 		chip.Sign, chip.Spoken = "−", label
@@ -25,11 +29,19 @@ func ChipOf(c checks.Change) Chip {
 		chip.Detail = label
 	case checks.ColumnTypeChange, checks.NullabilityChange:
 		chip.Detail = shortArrow(c.Before, c.After)
+	case checks.ConstraintChange:
+		chip.Detail = shortArrow(c.Before, c.After)
+		if c.Before == "" || c.After == "" {
+			chip.Detail = strings.TrimPrefix(label, "constraint ") + " " + plain.Cut(c.Before+c.After, 2*chipValue)
+		}
 	default:
 		chip.Detail = strings.TrimSuffix(label, " changed") + " " + shortArrow(c.Before, c.After)
 	}
 	if c.Rename != nil && c.Column == "" {
 		chip.Detail = "table renamed"
+	}
+	if c.Diff != "" {
+		chip.Detail = label
 	}
 	// A nested type is too long for a chip, so name the inner field.
 	if len(c.Fields) > 0 {

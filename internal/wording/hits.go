@@ -3,9 +3,10 @@ package wording
 import (
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
+	"schemawatch/internal/lib/plain"
 )
 
-// Dependent reads "view totals" or "foreign key lines_fk of lines".
+// Dependent reads "view totals", "view report through totals" or "foreign key lines_fk of lines".
 func Dependent(d checks.Dependent) Phrase {
 	phrase := Phrase{words(string(d.Kind) + " ")}
 	if d.Constraint != "" {
@@ -14,7 +15,17 @@ func Dependent(d checks.Dependent) Phrase {
 	if d.Kind == checks.DependentForeignKey {
 		phrase = append(phrase, words("of "))
 	}
-	return append(phrase, code(d.Name))
+	phrase = append(phrase, code(d.Name))
+	if len(d.Via) > 0 {
+		phrase = append(phrase, words(" through "), code(d.Via[0]))
+	}
+	switch rest := len(d.Via) - 1; {
+	case rest == 1:
+		phrase = append(phrase, words(" and "), code(d.Via[1]))
+	case rest > 1:
+		phrase = append(phrase, words(" and "+plain.Number(rest)+" more views"))
+	}
+	return phrase
 }
 
 // Hit describes one dependent that a change hits.

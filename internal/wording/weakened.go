@@ -73,7 +73,7 @@ func stillGives(rule checks.Rule, level checks.Status, condition checks.Conditio
 
 func weakenedExpectation(before, after checks.Expectation) (lost []string) {
 	required := func(e checks.Expectation) []string {
-		return lists.Unique(slices.Concat(e.Fields, slices.Sorted(maps.Keys(e.Types))))
+		return lists.Unique(slices.Concat(e.Fields, slices.Sorted(maps.Keys(e.Types)), e.NotNull, e.PrimaryKey))
 	}
 	if gone := lists.Without(required(before), required(after)); len(gone) > 0 {
 		lost = append(lost, "requires "+Some(gone))
@@ -86,6 +86,12 @@ func weakenedExpectation(before, after checks.Expectation) (lost []string) {
 	}
 	if len(types) > 0 {
 		lost = append(lost, "expects "+Some(types))
+	}
+	if gone := lists.Without(before.NotNull, after.NotNull); len(gone) > 0 {
+		lost = append(lost, "expects "+Some(gone)+" to be NOT NULL")
+	}
+	if len(before.PrimaryKey) > 0 && !slices.Equal(slices.Sorted(slices.Values(before.PrimaryKey)), slices.Sorted(slices.Values(after.PrimaryKey))) {
+		lost = append(lost, "expects the primary key "+Some(before.PrimaryKey))
 	}
 	if gone := lists.Without(before.Forbidden, after.Forbidden); len(gone) > 0 {
 		lost = append(lost, "forbids "+Some(gone))

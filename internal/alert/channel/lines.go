@@ -134,6 +134,7 @@ func details(event spec.Event) []string {
 	for _, change := range wording.Fold(event.Changes) {
 		if !change.Retyped() {
 			lines = append(lines, changeLine(change.Change))
+			lines = append(lines, diffLines(change.Change)...)
 			continue
 		}
 		deleted, added := change.Change, *change.Added
@@ -158,9 +159,27 @@ func changeLine(change checks.Change) string {
 	line := change.String()
 	if change.Breaking {
 		line += " · breaking"
+	} else if change.BreaksWriters {
+		line += " · breaks writers"
 	}
 	if len(change.Hits) > 0 {
 		line += " · " + wording.Hits(change, maxHits)
 	}
 	return line
+}
+
+// diffLines shows the start of how a view's query changed, unless the line of the change holds both queries in full.
+func diffLines(change checks.Change) (lines []string) {
+	const most = 6
+	if strings.HasSuffix(change.String(), change.Before+" to "+change.After) {
+		return nil
+	}
+	changed := wording.ChangedLines(change)
+	for _, line := range changed[:min(len(changed), most)] {
+		lines = append(lines, line.String())
+	}
+	if more := len(changed) - most; more > 0 {
+		lines = append(lines, "and "+plain.Count(more, "more changed line", "more changed lines"))
+	}
+	return lines
 }

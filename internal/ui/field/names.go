@@ -113,6 +113,8 @@ const (
 	Fail          Key = "fail"
 	Fields        Key = "fields"
 	Types         Key = "types"
+	NotNull Key = "notNull"
+	PrimaryKey Key = "primaryKey"
 	Forbidden     Key = "forbidden"
 	Strict        Key = "strict"
 	Ordered       Key = "ordered"

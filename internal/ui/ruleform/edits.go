@@ -69,6 +69,8 @@ func bodyEdits(was, now *checks.Rule) []edit {
 	return slices.Concat(
 		listEdit(was, now, func(r *checks.Rule) *[]string { return &r.Expect.Fields }),
 		listEdit(was, now, func(r *checks.Rule) *[]string { return &r.Expect.Forbidden }),
+		listEdit(was, now, func(r *checks.Rule) *[]string { return &r.Expect.NotNull }),
+		listEdit(was, now, func(r *checks.Rule) *[]string { return &r.Expect.PrimaryKey }),
 		typesEdit(was.Expect.Types, now.Expect.Types),
 		valueEdit(was, now, func(r *checks.Rule) *bool { return &r.Expect.NoOtherFields }),
 		valueEdit(was, now, func(r *checks.Rule) *bool { return &r.Expect.Ordered }),

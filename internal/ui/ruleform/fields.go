@@ -18,6 +18,7 @@ const Off = "off"
 // textFields can spell one value in several ways.
 var textFields = []field.Key{
 	field.Name, field.Description, field.Tags, field.Tables, field.Fields, field.Types, field.Forbidden, field.IgnoreColumns,
+	field.NotNull, field.PrimaryKey,
 }
 
 func hasProblem(problems problem.List, key field.Key) bool {
@@ -41,6 +42,7 @@ func valuesOf(rule checks.Rule) field.Values {
 		maps.Copy(values, field.Values{
 			field.Kind: {string(rule.Kind)}, field.Fields: {rulefile.JoinList(expect.Fields)}, field.Types: {joinTypes(expect)},
 			field.Forbidden: {rulefile.JoinList(expect.Forbidden)}, field.Strict: tick(expect.NoOtherFields),
+			field.NotNull: {rulefile.JoinList(expect.NotNull)}, field.PrimaryKey: {rulefile.JoinList(expect.PrimaryKey)},
 			field.Ordered: tick(expect.Ordered), field.Level: levelOf(expect.WarnOnly),
 		})
 		return values
@@ -87,6 +89,7 @@ func ruleIn(values field.Values) (checks.Rule, problem.List) {
 		Tags: rulefile.SplitList(values.Get(field.Tags)), Tables: tables, Disabled: values.Get(field.Enabled) == "", Template: values.Get(field.TemplateID),
 		Expect: checks.Expectation{
 			Fields: rulefile.SplitList(values.Get(field.Fields)), Types: types, Forbidden: rulefile.SplitList(values.Get(field.Forbidden)),
+			NotNull: rulefile.SplitList(values.Get(field.NotNull)), PrimaryKey: rulefile.SplitList(values.Get(field.PrimaryKey)),
 			NoOtherFields: values.Get(field.Strict) != "", Ordered: values.Get(field.Ordered) != "", WarnOnly: values.Get(field.Level) == string(checks.Warn),
 		},
 		Same:          checks.Sameness{AcrossTables: values.Get(field.Across) != "", WarnOnly: values.Get(field.SameLevel) == string(checks.Warn)},

@@ -23,7 +23,7 @@ func changeRule() checks.Rule {
 func expectedRule() checks.Rule {
 	return checks.Rule{Kind: checks.ExpectedRule, Name: "Contract", Expect: checks.Expectation{
 		Fields: []string{"id", `a: "b"`, "c, d"}, Types: map[string]string{"id": "int", `a: "b"`: "numeric(10,2)"},
-		Forbidden: []string{"*_password"}, NoOtherFields: true, WarnOnly: true,
+		NotNull: []string{"id", "c, d"}, PrimaryKey: []string{"id"}, Forbidden: []string{"*_password"}, NoOtherFields: true, WarnOnly: true,
 	}}
 }
 

@@ -13,7 +13,10 @@ import (
 
 // ChangeHeader is the first record of the changes as CSV.
 func ChangeHeader() []string {
-	return []string{"seen_at", "source", "environment", "table", "kind", "column", "before", "after", "breaking", "reason", "hits"}
+	return []string{
+"seen_at", "source", "environment", "table", "kind", "column", "before", "after", "breaking", "reason", "hits",
+"attribute", "breaks_writers", "writers_reason",
+}
 }
 
 // ChangeRecord is a change in the order of ChangeHeader.
@@ -23,9 +26,14 @@ func ChangeRecord(change models.Change, source models.Source) []string {
 	if d.HitsUnknown {
 		hits = append(hits, "unknown")
 	}
+	breaksWriters := ""
+	if d.WritersReason != "" {
+		breaksWriters = strconv.FormatBool(d.BreaksWriters)
+	}
 	record := []string{
 		change.SeenAt.UTC().Format(time.RFC3339), source.Name, string(source.Environment), change.Table.Name,
 		string(d.Kind), d.Column, d.Before, d.After, strconv.FormatBool(d.Breaking), d.Reason, strings.Join(hits, "; "),
+		string(d.Attribute), breaksWriters, d.WritersReason,
 	}
 	for i, cell := range record {
 		// Line also keeps escapes from a terminal that prints the file.

@@ -54,6 +54,9 @@ func ExpectationEdits(before, after checks.Expectation) []ExpectationEdit {
 		{"No longer required", ToneFail, removed},
 		{"Now required", TonePass, added},
 		{"Another type", ToneRetyped, retyped},
+		{"May now be null", ToneNeutral, lists.Without(before.NotNull, after.NotNull)},
+		{"No longer in the primary key", ToneNeutral, lists.Without(before.PrimaryKey, after.PrimaryKey)},
+		{"Now in the primary key", ToneNeutral, lists.Without(after.PrimaryKey, before.PrimaryKey)},
 		{"No longer forbidden", ToneNeutral, lists.Without(before.Forbidden, after.Forbidden)},
 		{"New order", ToneMoved, reordered},
 	}, func(e ExpectationEdit) bool { return len(e.Names) == 0 })

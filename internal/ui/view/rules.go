@@ -54,11 +54,17 @@ func ConditionsInWords(conditions []checks.Condition) string {
 
 func ExpectationInWords(e checks.Expectation) string {
 	var words []string
-	if len(e.Fields) > 0 || len(e.Types)+len(e.Forbidden) == 0 {
+	if len(e.Fields) > 0 || len(e.Types)+len(e.Forbidden)+len(e.NotNull)+len(e.PrimaryKey) == 0 {
 		words = append(words, plain.Count(len(e.Fields), "field", "fields"))
 	}
 	if len(e.Types) > 0 {
 		words = append(words, plain.Count(len(e.Types), "type", "types"))
+	}
+	if len(e.NotNull) > 0 {
+		words = append(words, plain.Number(len(e.NotNull))+" not null")
+	}
+	if len(e.PrimaryKey) > 0 {
+		words = append(words, "a primary key")
 	}
 	if len(e.Forbidden) > 0 {
 		words = append(words, "no forbidden field")

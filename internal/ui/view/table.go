@@ -68,7 +68,7 @@ func (v Table) Traits(column checks.Column) string {
 	if column.Default != nil {
 		traits = append(traits, "default "+plain.Line(plain.Cut(*column.Default, 200)))
 	}
-	return strings.Join(traits, ", ")
+	return strings.Join(append(traits, attributeTraits(column)...), ", ")
 }
 
 // Acceptances are a version's accepted incidents. Those of several rules that were accepted together count once.
