@@ -30,7 +30,7 @@ func TestASourcesPageOffersTheDDLLogAndSaysHowItStands(t *testing.T) {
 	page := s.editor.get(path).follow("Set up the DDL log").submit("Check now", nil)
 	assert.Equal(t, "Not installed", page.text("#ddl-log-state .badge"))
 
-	db.Exec(t, page.doc.Find(".long-code pre").Text())
+	db.Exec(t, page.doc.Find("#install pre").Text())
 	assert.Equal(t, spec.LogWorking, decoded[api.DDLLog](s.withToken(editor).api("GET", "/api"+path+"/ddl-log", nil)).State)
 	s.scan()
 	assert.Contains(t, s.editor.get(path).text("main"), "installed and readable")
@@ -38,7 +38,7 @@ func TestASourcesPageOffersTheDDLLogAndSaysHowItStands(t *testing.T) {
 	db.Exec(t, "ALTER TABLE orders DROP note")
 	report := s.scan()
 	for _, address := range []string{paths.Incident(report.Incidents[0].ID), resultPath(report.Results[0]), paths.Table(report.Results[0].TableID)} {
-		assert.Regexp(t, `Made by postgres at .+, between the scans of .+ALTER TABLE orders DROP note`, s.editor.get(address).text(".makings"), address)
+		assert.Regexp(t, `Made by postgres at .+ALTER TABLE orders DROP note.*between the scans of`, s.editor.get(address).text(".makings"), address)
 	}
 	assert.Contains(t, s.editor.get(paths.Changes).text("main"), "Made by postgres at")
 }

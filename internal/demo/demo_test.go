@@ -8,6 +8,7 @@ import (
 	"schemawatch/checks"
 	"schemawatch/internal/monitor"
 	"schemawatch/internal/scan"
+	"schemawatch/internal/wording"
 	"schemawatch/models"
 )
 

@@ -21,8 +21,12 @@ var (
 	removeLog string
 )
 
-// logRows is how many rows the log keeps.
-const logRows = 100_000
+const (
+	// logSchema counts as a system schema, so that installing the log is no change.
+	logSchema = "schemawatch_ddl"
+	// logRows is how many rows the log keeps.
+	logRows = 100_000
+)
 
 func logScripts() *source.LogScripts {
 	return &source.LogScripts{Remove: removeLog, Install: func(reader string) string {

@@ -122,14 +122,16 @@ DECLARE
   n integer := 0;
 BEGIN
   -- A comment, and a change to a column's enum or domain, leave the column's own row alone.
-  RETURN QUERY SELECT c.oid, s.nspname::text, c.relname::text, array_agg(t.part) FROM (
-    SELECT e.objid AS id, 'comment:' || e.objsubid AS part FROM pg_event_trigger_ddl_commands() e
-    WHERE e.command_tag = 'COMMENT' AND e.classid = 'pg_class'::regclass AND e.objsubid > 0
-    UNION ALL SELECT d.objid, 'type:' || d.objsubid FROM pg_event_trigger_ddl_commands() e
-    JOIN pg_type y ON y.oid = e.objid OR y.typrelid = e.objid
-    JOIN pg_depend d ON d.refclassid = 'pg_type'::regclass AND d.refobjid IN (y.oid, y.typarray)
-    WHERE e.command_tag IN ('ALTER TYPE', 'ALTER DOMAIN') AND d.classid = 'pg_class'::regclass AND d.objsubid > 0
-  ) t JOIN pg_class c ON c.oid = t.id JOIN pg_namespace s ON s.oid = c.relnamespace WHERE c.relpersistence <> 't' GROUP BY 1, 2, 3;
+  IF EXISTS (SELECT FROM pg_event_trigger_ddl_commands() e WHERE e.command_tag IN ('COMMENT', 'ALTER TYPE', 'ALTER DOMAIN')) THEN
+    RETURN QUERY SELECT c.oid, s.nspname::text, c.relname::text, array_agg(t.part) FROM (
+      SELECT e.objid AS id, 'comment:' || e.objsubid AS part FROM pg_event_trigger_ddl_commands() e
+      WHERE e.command_tag = 'COMMENT' AND e.classid = 'pg_class'::regclass AND e.objsubid > 0
+      UNION ALL SELECT d.objid, 'type:' || d.objsubid FROM pg_event_trigger_ddl_commands() e
+      JOIN pg_type y ON y.oid = coalesce((SELECT reltype FROM pg_class WHERE oid = e.objid AND e.classid = 'pg_class'::regclass), e.objid)
+      JOIN pg_depend d ON d.refclassid = 'pg_type'::regclass AND d.refobjid IN (y.oid, y.typarray)
+      WHERE e.command_tag IN ('ALTER TYPE', 'ALTER DOMAIN') AND d.classid = 'pg_class'::regclass AND d.objsubid > 0
+    ) t JOIN pg_class c ON c.oid = t.id JOIN pg_namespace s ON s.oid = c.relnamespace WHERE c.relpersistence <> 't' GROUP BY 1, 2, 3;
+  END IF;
 
   named := ARRAY(SELECT DISTINCT e.objid FROM pg_event_trigger_ddl_commands() e
     WHERE e.classid = 'pg_class'::regclass AND e.command_tag <> 'COMMENT' AND e.schema_name !~ '^pg_');
@@ -151,7 +153,7 @@ END $body$;
 
 -- The trigger. Whatever goes wrong here, the statement goes on.
 CREATE OR REPLACE FUNCTION schemawatch_ddl.record() RETURNS event_trigger
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '50ms' AS $body$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '50ms' SET enable_seqscan = off AS $body$
 DECLARE
   callers text;
   own text;

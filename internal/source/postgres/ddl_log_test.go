@@ -224,6 +224,9 @@ func TestDDLLogStoresOnlyTheStatement(t *testing.T) {
 func TestDDLLogState(t *testing.T) {
 	onEachLogged(t, func(l logged) {
 		assert.Equal(l, spec.LogWorking, l.state(l.reader))
+		tables, err := l.historian(l.connection).(source.Reader).List(l.Context())
+		require.NoError(l, err)
+		assert.Empty(l, tables, "the log is no table to watch")
 		assert.Equal(l, spec.LogUnreadable, l.state(l.NewAccount(l.T)))
 		l.Exec(l.T, "ALTER EVENT TRIGGER schemawatch_ddl_drop DISABLE")
 		assert.Equal(l, spec.LogDisabled, l.state(l.reader))

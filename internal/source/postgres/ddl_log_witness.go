@@ -81,6 +81,8 @@ type clue struct {
 	words *regexp.Regexp
 	// proves is true if touching a part is making the change.
 	proves bool
+	// needsWords is true if something that the log does not follow, such as a schema's rename, can make the change too.
+	needsWords bool
 }
 
 func anyWord(words string) *regexp.Regexp { return regexp.MustCompile(`(?i)\b(` + words + `)\b`) }
@@ -95,14 +97,22 @@ var (
 	tableMovedOff = clue{parts: []string{"name:0", "gone:0"}, words: anyWord("DROP|RENAME|SCHEMA")}
 )
 
-const droppedIndex = "index:0"
+const (
+	// A dropped index does not tell its table, so it is a suspect for every table of its schema.
+	droppedIndex = "index:0"
+	// maxDroppedIndexes keeps that from taking quadratic time.
+	maxDroppedIndexes = 2000
+)
 
 func (t trail) fitting(c clue, entries []*logEntry) (found []*logEntry) {
 	if slices.Contains(c.parts, droppedIndex) {
+		if len(t.droppedIndexes) > maxDroppedIndexes {
+			return nil
+		}
 		entries = slices.Concat(entries, t.droppedIndexes)
 	}
 	// Where statements may be missing from the log, it is not enough to be the only suspect.
-	sure := c.proves || t.complete()
+	sure := c.proves || t.complete() && !c.needsWords
 	for _, entry := range entries {
 		if !t.holds(entry) || !slices.ContainsFunc(c.parts, func(part string) bool { return slices.Contains(entry.touched, part) }) {
 			continue
@@ -172,7 +182,7 @@ func columnClues(change checks.Change, was, column *checks.Column) []clue {
 			// What changed is inside the type.
 			return []clue{{parts: []string{part("type", column)}}}
 		}
-		return []clue{{parts: []string{own, part("type", column)}, words: typeWords}}
+		return []clue{{parts: []string{own, part("type", column)}, words: typeWords, needsWords: strings.Contains(was.Type, ".") && strings.Contains(column.Type, ".")}}
 	case checks.NullabilityChange:
 		if column.Definition != "" {
 			return []clue{{parts: []string{own, part("type", column)}}}

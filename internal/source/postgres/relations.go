@@ -37,7 +37,7 @@ type relation struct {
 	oid       int
 	name      checks.TableName
 	kind      checks.TableKind
-	subkind string
+	subkind   string
 	partition bool
 	// width counts dropped columns too.
 	width int
@@ -50,7 +50,7 @@ func (r *reader) schemas(ctx context.Context) (schemas []namespace, err error) {
 
 func (r *reader) isSystem(schema string) bool {
 	// PostgreSQL reserves the prefix for itself.
-	return strings.HasPrefix(schema, "pg_") || schema == "information_schema" || r.hologres && isHologresSchema(schema)
+	return strings.HasPrefix(schema, "pg_") || schema == "information_schema" || schema == logSchema || r.hologres && isHologresSchema(schema)
 }
 
 // matching finds the relations that selectors want. Names are compared here
@@ -101,7 +101,7 @@ func (r *reader) relations(ctx context.Context, condition string, keep func(rela
 		found := relation{
 			oid: source.Number(row[0]), name: checks.TableName{Schema: schemas.Text(row[1]), Name: string(row[2])},
 			kind: tableKind(row[3]), subkind: schemas.Text(row[6]),
-partition: isTrue(row[4]), width: min(max(source.Number(row[5]), 0), maxWidth),
+			partition: isTrue(row[4]), width: min(max(source.Number(row[5]), 0), maxWidth),
 		}
 		if keep(found) {
 			relations = append(relations, found)
