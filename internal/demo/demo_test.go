@@ -26,6 +26,9 @@ func TestTheShopHasAHistoryAndItsButtonsAlterIt(t *testing.T) {
 			name = "the group"
 		}
 		levels[name] = incident.Level
+		if name == "lineitem" {
+			require.Equal(t, "deploy", wording.SoleRole(incident.Detail.Changes))
+		}
 	}
 	require.Equal(t, map[string]checks.Status{
 		"lineitem": checks.Fail, "customers": checks.Warn, "events_wishlist": checks.Warn, "the group": checks.Fail, "stock_oslo": checks.Warn,
