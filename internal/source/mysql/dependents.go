@@ -3,6 +3,7 @@ package mysql
 import (
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 
 	"schemawatch/checks"
@@ -36,7 +37,9 @@ FROM information_schema.KEY_COLUMN_USAGE WHERE REFERENCED_TABLE_NAME IS NOT NULL
 type dependents struct {
 	// open holds the databases in which the account sees every view and what it
 	// uses. Elsewhere, finding no dependent would not mean that there is none.
-	open    map[string]bool
+	open map[string]bool
+	// partial is true if byTable holds some dependents in any database, but is never known to hold all.
+	partial bool
 	byTable map[checks.TableName][]checks.Dependent
 	// queries holds the SQL of the views in byTable.
 	queries map[string]string
@@ -45,8 +48,11 @@ type dependents struct {
 
 func (d dependents) addTo(tables []source.Table) {
 	for i := range tables {
-		if table := &tables[i]; d.open[table.Name.Schema] {
+		table := &tables[i]
+		if d.open[table.Name.Schema] {
 			table.Schema.Collected |= checks.Dependents
+		}
+		if d.open[table.Name.Schema] || d.partial {
 			direct := d.byTable[table.Name]
 			for j := range direct {
 				if view := &direct[j]; view.Kind == checks.DependentView {
@@ -61,8 +67,11 @@ func (d dependents) addTo(tables []source.Table) {
 
 // readDependents needs VIEW_TABLE_USAGE, which came in MySQL 8.0.13.
 func (r *reader) readDependents(ctx context.Context, listed []listedTable, within scope) (dependents, error) {
-	if !r.dictionary {
+	if r.marksOnly {
 		return dependents{}, nil
+	}
+	if !r.dictionary {
+		return r.readViewsOfOwnDatabase(ctx, within.databases)
 	}
 	open, err := r.openDatabases(ctx, within.databases)
 	if err != nil || len(open) == 0 {
@@ -85,6 +94,27 @@ func (r *reader) readDependents(ctx context.Context, listed []listedTable, withi
 	}
 	return d, r.readForeignKeys(ctx, listed, within, d)
 }
+
+// readViewsOfOwnDatabase goes by the views' text, as servers without a dictionary keep no record of what a view uses.
+// Finding the foreign keys to a table, or the views of other databases, would have the server open every table.
+func (r *reader) readViewsOfOwnDatabase(ctx context.Context, databases []string) (dependents, error) {
+	if r.server.Product == tiDB || !slices.ContainsFunc(r.grants, showsViews.MatchString) {
+		return dependents{}, nil
+	}
+	d := dependents{partial: true, byTable: map[checks.TableName][]checks.Dependent{}, queries: map[string]string{}, above: source.ViewsOn{}}
+	return d, r.inScope(ctx, definitionsQuery, scope{databases: databases}, func(row source.Row) {
+		view := r.dependentName(row)
+		d.queries[view] = string(row[2])
+		for _, name := range parseView(d.queries[view]).tablesIn(string(row[0])) {
+			table := checks.TableName{Schema: string(row[0]), Name: name}
+			d.byTable[table] = append(d.byTable[table], checks.Dependent{Kind: checks.DependentView, Name: view})
+			below := table.Relative(r.server.DefaultSchema).String()
+			d.above[below] = append(d.above[below], view)
+		}
+	})
+}
+
+var showsViews = regexp.MustCompile(`^GRANT [A-Z_, ]*\b(ALL|SHOW VIEW)\b`)
 
 // followViews reads what the views say, and then the views above them, with one query for each level.
 func (r *reader) followViews(ctx context.Context, views map[checks.TableName]bool, d dependents) error {

@@ -12,7 +12,7 @@ func Engine() source.Engine {
 		ExampleURL: "mysql://schemawatch:password@db.example.com:3306/shop",
 		Fields:     fields,
 		Privileges: "REFERENCES on the database shows every table's columns and allows no reading of rows. " +
-			"To compare the queries of views, and on MySQL 8 to name the views that a change hits, add SELECT and SHOW VIEW. Grants on single columns are not enough.",
+			"To compare the queries of views, and to name the views that a change hits, add SELECT and SHOW VIEW. Grants on single columns are not enough.",
 		Grant:   "CREATE USER schemawatch IDENTIFIED BY '...';\nGRANT REFERENCES ON shop.* TO schemawatch;",
 		FromURL: URLOptions(fields).Apply,
 		Open:    open,

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/test/sourcetest"
 )
 
@@ -229,14 +230,28 @@ func TestARebuildInALoopLosesNoConstraint(t *testing.T) {
 }
 
 func TestViewsOfViewsByColumn(t *testing.T) {
-	db := mysql8.database(t, `CREATE TABLE t (a int, b int, d date); CREATE TABLE u (a int, b int);
+	onEach(t, func(t *testing.T, on target) {
+		db := on.database(t, `CREATE TABLE t (a int, b int, d date); CREATE TABLE u (a int, b int);
 CREATE VIEW of_a AS SELECT a FROM t; CREATE VIEW second AS SELECT a FROM of_a; CREATE VIEW third AS SELECT second.a FROM second, t WHERE b > 0;
 CREATE VIEW aliased AS SELECT t.a, extract(year FROM x.d) AS b FROM u t, t x; CREATE VIEW counted AS SELECT count(*) AS n FROM t;
-CREATE VIEW shared AS SELECT x.a FROM t x UNION SELECT x.b FROM u x; CREATE VIEW starred AS WITH q AS (SELECT * FROM t) SELECT 1 AS n FROM q;
-CREATE VIEW texts AS SELECT 't.a from t' AS a, t.b FROM t`)
-	far := mysql8.database(t, "CREATE VIEW far AS SELECT a FROM "+db.Name+".third")
-	assert.ElementsMatch(t, []string{
-		"aliased (d)", "counted ()", "of_a (a)", "of_a > second (a)", "of_a > second > third (a)", "third (b)", "shared (?)", "starred (a b d)", "texts (b)",
-		"third > " + far.Name + ".far (b)", "of_a > second > third > " + far.Name + ".far (a)",
-	}, sourcetest.Views(db.schema(t, "t")))
+CREATE VIEW shared AS SELECT x.a FROM t x UNION SELECT x.b FROM u x; CREATE VIEW starred AS SELECT 1 AS n FROM (SELECT * FROM t) q;
+CREATE VIEW texts AS SELECT 't.a from t' AS a, t.b FROM t; CREATE VIEW elsewhere AS SELECT a AS t FROM u`)
+		far := on.database(t, "CREATE VIEW far AS SELECT a FROM "+db.Name+".third")
+		want := []string{
+			"aliased (d)", "counted ()", "of_a (a)", "of_a > second (a)", "of_a > second > third (a)", "third (b)", "shared (?)", "starred (a b d)", "texts (b)",
+		}
+		_, connection := db.account(t, "SELECT, SHOW VIEW ON "+db.Name+".*")
+		baseline := sourcetest.Schema(t, connection, "t")
+		assert.ElementsMatch(t, want, sourcetest.Views(baseline))
+		assert.Equal(t, on.hasDictionary(), baseline.Collected.Has(checks.Dependents))
+		if on.hasDictionary() {
+			want = append(want, "third > "+far.Name+".far (b)", "of_a > second > third > "+far.Name+".far (a)")
+		}
+		assert.ElementsMatch(t, want, sourcetest.Views(db.schema(t, "t")))
+		db.Exec(t, "ALTER TABLE t DROP a")
+		changes := checks.Diff(baseline, sourcetest.Schema(t, connection, "t"))
+		require.Len(t, changes, 1)
+		assert.ElementsMatch(t, []string{"of_a", "second", "third", "shared", "starred"},
+			lists.Map(changes[0].Hits, func(d checks.Dependent) string { return d.Name }))
+	})
 }

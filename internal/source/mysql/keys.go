@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"context"
-	"reflect"
 	"slices"
 
 	"schemawatch/checks"
@@ -10,10 +9,6 @@ import (
 )
 
 const constraints = checks.UniqueKeys | checks.ForeignKeys | checks.CheckConstraints
-
-// These count the statements, as they begin, that can take a table out of one query's answer.
-const ddlCountQuery = `SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_alter_table', 'Com_create_table', 'Com_drop_table',
-'Com_rename_table', 'Com_truncate', 'Com_create_index', 'Com_drop_index')`
 
 // keys are a table's keys and checks, as one look found them.
 type keys struct {
@@ -38,13 +33,7 @@ func (found keysByTable) add(table *draft, constraint checks.Constraint) {
 	keys.constraints = append(keys.constraints, constraint)
 }
 
-// readColumnsAndKeys reads the keys a second time if there is no snapshot and DDL has run meanwhile.
-// A table that was being rebuilt would otherwise seem to have lost them.
 func (d *description) readColumnsAndKeys(ctx context.Context) error {
-	ddlBefore, err := d.countDDL(ctx)
-	if err != nil {
-		return err
-	}
 	found, err := d.readKeys(ctx)
 	if err != nil {
 		return err
@@ -52,27 +41,15 @@ func (d *description) readColumnsAndKeys(ctx context.Context) error {
 	if err := d.readColumns(ctx); err != nil {
 		return err
 	}
-	again := found
-	ddlAfter, err := d.countDDL(ctx)
-	if err == nil && ddlAfter != ddlBefore {
-		again, err = d.readKeys(ctx)
+	isSteady, err := d.steadyKeys(ctx, found)
+	if err != nil {
+		return err
 	}
 	for i := range d.drafts {
 		table := &d.drafts[i]
-		table.takeKeys(found.of(table), ddlAfter == ddlBefore || reflect.DeepEqual(found.of(table), again.of(table)))
+		table.takeKeys(found.of(table), isSteady(table))
 	}
-	return err
-}
-
-func (r *reader) countDDL(ctx context.Context) (counts string, err error) {
-	if r.dictionary || r.server.Product == tiDB {
-		return "", nil
-	}
-	err = r.Query(ctx, ddlCountQuery, 2, func(row source.Row) { counts += string(row[1]) + " " })
-	if IsConnectionError(err) {
-		return "", err
-	}
-	return counts, nil
+	return nil
 }
 
 func (d *description) readKeys(ctx context.Context) (keysByTable, error) {
@@ -143,9 +120,11 @@ func (d *description) readUniqueKeys(ctx context.Context, found keysByTable) err
 func (d *draft) takeKeys(found *keys, steady bool) {
 	d.Schema.PrimaryKey, d.Schema.Constraints = found.primary, found.constraints
 	unknown := found.unknown | constraints&^d.Schema.Collected
-	if !steady || !d.keyAgrees(found.hasUnique) {
-		d.inconsistent, d.Schema.PrimaryKey = true, nil
-		unknown = checks.PrimaryKey | constraints
+	if !steady {
+		d.inconsistent, unknown = true, constraints
+	}
+	if !d.keyAgrees(found.hasUnique) {
+		d.inconsistent, d.Schema.PrimaryKey, unknown = true, nil, checks.PrimaryKey|constraints
 	}
 	source.ForgetConstraints(&d.Schema, unknown)
 }

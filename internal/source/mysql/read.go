@@ -31,6 +31,7 @@ type draft struct {
 type description struct {
 	*reader
 	scope    scope
+	ddl      *ddlCount
 	drafts   []draft
 	byName   map[checks.TableName]*draft
 	texts    source.Interner
@@ -145,7 +146,7 @@ func (r *reader) describe(ctx context.Context, listed []listedTable, within scop
 		return nil, nil
 	}
 	d := &description{
-		reader: r, scope: within, drafts: make([]draft, len(listed)), byName: make(map[checks.TableName]*draft, len(listed)),
+		reader: r, scope: within, ddl: listed[0].ddl, drafts: make([]draft, len(listed)), byName: make(map[checks.TableName]*draft, len(listed)),
 		texts: source.Interner{}, progress: progress, attributeLists: map[string][]checks.ColumnAttribute{},
 	}
 	attributes, printedBy, seesChecks := r.collectedAttributes(), r.printedBy(), map[string]bool{}

@@ -23,6 +23,8 @@ type reader struct {
 	// dictionary is true from MySQL 8 on, where information_schema is made of
 	// indexed, transactional tables. Before, it opens a file for each table.
 	dictionary bool
+	// marksOnly is true under a signal, to which what uses a table means nothing.
+	marksOnly bool
 	// release is the version's numbers.
 	release []int
 	// grants are the account's, as of the read under way.

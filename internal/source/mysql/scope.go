@@ -87,6 +87,8 @@ type listedTable struct {
 	// unopened is true if the server could not open the table, and so tells less of it.
 	unopened bool
 	subkind  string
+	// ddl is from just before the listing.
+	ddl *ddlCount
 }
 
 // subkindOf counts only the storage engines that do not keep rows as a table does.
@@ -101,11 +103,15 @@ func subkindOf(tableType, engine string) string {
 }
 
 func (r *reader) list(ctx context.Context, s scope) (listed []listedTable, err error) {
+	ddl, err := r.countDDL(ctx)
+	if err != nil {
+		return nil, err
+	}
 	databases := source.Interner{}
 	err = r.inScope(ctx, tablesQuery, s, func(row source.Row) {
 		table := listedTable{
 			name: checks.TableName{Schema: databases.Text(row[0]), Name: string(row[1])},
-			view: strings.HasSuffix(string(row[2]), "VIEW"), sequence: string(row[2]) == "SEQUENCE",
+			view: strings.HasSuffix(string(row[2]), "VIEW"), sequence: string(row[2]) == "SEQUENCE", ddl: ddl,
 		}
 		// MariaDB gives NULL for a table that it could not open.
 		table.mayBePartitioned = !table.view && string(row[3]) != "0"

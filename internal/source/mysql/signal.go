@@ -41,7 +41,9 @@ func openSignal(ctx context.Context, values settings.Values, policy source.Polic
 		_ = opened.Close()
 		return nil, source.NoSignal(product)
 	}
-	return &signal{reader: opened.(*reader)}, nil
+	s := &signal{reader: opened.(*reader)}
+	s.marksOnly = true
+	return s, nil
 }
 
 func (s *signal) Pulse(ctx context.Context) (source.Pulse, error) {

@@ -93,6 +93,16 @@ func (q viewQuery) portable(database, characterSet string) string {
 	return sql.String()
 }
 
+// tablesIn names each table or view of a database that the view reads.
+func (q viewQuery) tablesIn(database string) (names []string) {
+	for _, p := range q {
+		if p.table && len(p.path) == 2 && p.path[0] == database && !slices.Contains(names, p.path[1]) {
+			names = append(names, p.path[1])
+		}
+	}
+	return names
+}
+
 // columnsOf returns the columns of a table that the view uses, if its text leaves no doubt.
 func (q viewQuery) columnsOf(table checks.TableName, columns []checks.Column) (used []string, known bool) {
 	// An alias after PARTITION (p), or one that lacks its quotes, could be missed.

@@ -3,7 +3,9 @@ package sourcetest
 import (
 	"context"
 	"database/sql/driver"
+	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,6 +26,7 @@ func Churn(t *testing.T, db *testserver.Database, connection source.Connection, 
 		db.Exec(t, statement)
 		states = append(states, Schema(t, connection, table))
 	}
+	drops := strings.Contains(strings.Join(statements, ";"), "DROP TABLE")
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	rounds, loopErr := make(chan struct{}, 1), make(chan error, 1)
@@ -36,7 +39,7 @@ func Churn(t *testing.T, db *testserver.Database, connection source.Connection, 
 		}
 		sample, err := Verdict(ctx, connection, checks.TableName{Name: table})
 		if err != nil {
-			assert.True(t, problem.Is(err, problem.Unavailable), "want a problem, got %v", err)
+			assert.True(t, problem.Is(err, problem.Unavailable) || drops && errors.Is(err, source.ErrDropped), "want a problem, got %v", err)
 		} else if sample != nil {
 			assert.True(t, slices.ContainsFunc(states, func(state *checks.Schema) bool { return len(checks.Diff(state, sample)) == 0 }),
 				"the table never was %+v", sample)
