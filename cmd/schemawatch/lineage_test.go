@@ -72,8 +72,8 @@ func TestCheckNamesWhatAChangeHits(t *testing.T) {
 
 func TestImportTakesTheContractsOfAManifestOfAnySize(t *testing.T) {
 	bothWays(t, func(p *project) {
-		macro := `"m": {"macro_sql": "` + strings.Repeat("x", rulefile.MaxBytes) + `"}`
-		p.write("manifest.json", strings.Replace(shopManifest, `"sources"`, `"macros": {`+macro+`}, "sources"`, 1))
+		macro := `{"macro_sql": "` + strings.Repeat("x", rulefile.MaxBytes/2) + `"}`
+		p.write("manifest.json", strings.Replace(shopManifest, `"sources"`, `"macros": {"a": `+macro+`, "b": `+macro+`}, "sources"`, 1))
 		rules := p.run(0, "import", "manifest.json", "--source", "shop").stdout
 		for _, line := range []string{"tables: [mart.revenue_v1]", "fields: [total, day]", "allowOtherFields: false", "total: numeric\n"} {
 			assert.Contains(p, rules, line)
