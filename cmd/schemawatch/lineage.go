@@ -46,6 +46,8 @@ func (c *lineageCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	case name == "":
 		return problem.New(problem.BadInput, "Name the source that dbt runs on, with --source NAME.")
+	case removes && c.remove == "":
+		return problem.New(problem.BadInput, "--remove takes the name of a dbt project. Leave it out to list them.")
 	case removes && len(paths) > 0:
 		return problem.New(problem.BadInput, "Give a manifest or --remove, not both.")
 	}

@@ -34,6 +34,10 @@ func TestTheShopHasAHistoryAndItsButtonsAlterIt(t *testing.T) {
 		"lineitem": checks.Fail, "customers": checks.Warn, "events_wishlist": checks.Warn, "the group": checks.Fail, "stock_oslo": checks.Warn,
 	}, levels)
 
+	story, err := shop.Monitor.Queries.Incident(ctx, open.Items[0].ID)
+	require.NoError(t, err)
+	require.Contains(t, wording.Downstream(story.Downstream.Impact), "dashboard Supplier scorecard (owner Procurement)")
+
 	wanted := map[string]checks.ChangeKind{
 		"drop": checks.ColumnDelete, "add": checks.ColumnAdd, "retype": checks.ColumnTypeChange, "reorder": checks.ColumnIndexChange,
 	}

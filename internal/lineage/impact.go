@@ -64,7 +64,7 @@ func newImpact(hits []Hit) *Impact {
 	if len(hits) == 0 {
 		return nil
 	}
-	// The walk found the nearest first, and that order stays among equals.
+	// The order that they came in stays among equals.
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Or(a.Kind.Rank()-b.Kind.Rank(), cmp.Compare(b.Use, a.Use)) })
 	impact := &Impact{Counts: Counts{}, Hits: hits}
 	for _, hit := range hits {

@@ -48,7 +48,21 @@ func (g Graph) Trace(tables ...Changed) *Impact {
 	for _, use := range []Use{Uses, MayUse} {
 		w.spread(lists.Keep(w.first, func(v *vertex) bool { return w.hits[w.index[v.ID]].Use == use }))
 	}
-	return newImpact(w.hits)
+	return newImpact(w.likeliestFirst())
+}
+
+// likeliestFirst puts what follows a sure user before the rest, as a message names only the first few.
+func (w *walk) likeliestFirst() []Hit {
+	var likely, others []Hit
+	passesOn := map[string]bool{}
+	for _, hit := range w.hits {
+		if hit.Use == Uses || passesOn[hit.From] {
+			likely, passesOn[hit.ID] = append(likely, hit), hit.Kind != View
+		} else {
+			others = append(others, hit)
+		}
+	}
+	return append(likely, others...)
 }
 
 func viewsOf(change checks.Change) []checks.Dependent {

@@ -65,19 +65,20 @@ func TestADirectUserIsSureOnlyIfItsSQLSaysSo(t *testing.T) {
 		draft{id: "model.named", sql: `select "TOTAL" from orders`, parents: "source.orders"},
 		draft{id: "snapshot.star", sql: "select o.* from orders o", parents: "source.orders"},
 		draft{id: "test.check", sql: "select total from named", parents: "model.named"},
+		draft{id: "exposure.raw", parents: "source.orders"},
 		draft{id: "exposure.board", parents: "model.other model.named"},
 	))
 	impact := g.Trace(Changed{"orders", []checks.Change{drop("total")}})
-	assert.Equal(t, []string{"named>board may_use", "named uses", "other may_use", "star uses", "named>check may_use"}, paths(impact))
-	assert.Equal(t, Counts{Exposure: 1, Model: 2, Snapshot: 1, Test: 1}, impact.Counts)
-	assert.Equal(t, []string{"total"}, impact.Hits[1].Columns)
+	assert.Equal(t, []string{"named>board may_use", "raw may_use", "named uses", "other may_use", "star uses", "named>check may_use"}, paths(impact))
+	assert.Equal(t, Counts{Exposure: 2, Model: 2, Snapshot: 1, Test: 1}, impact.Counts)
+	assert.Equal(t, []string{"total"}, impact.Hits[2].Columns)
 	assert.Contains(t, paths(g.Users("orders", nil)), "other uses")
 
 	assert.Nil(t, g.Trace(Changed{"orders", []checks.Change{{Kind: checks.ColumnAdd, Column: "total"}}}), "a safe change")
 	assert.Nil(t, g.Trace(Changed{"archive.orders", []checks.Change{drop("total")}}), "a namesake in another schema")
 
 	first := impact.First(2)
-	assert.Equal(t, []any{2, 3, impact.Counts}, []any{len(first.Hits), first.Omitted, first.Counts})
+	assert.Equal(t, []any{2, 4, impact.Counts}, []any{len(first.Hits), first.Omitted, first.Counts})
 }
 
 func TestAPathLeadsThroughViews(t *testing.T) {
