@@ -259,7 +259,7 @@ func filteredComparison(c view.Comparison, filter view.ColumnFilter) templ.Compo
 			return templ_7745c5c3_Err
 		}
 		if c.HitsUnknown() {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<p class=\"card-foot sub\">The engine cannot tell which views or foreign keys these changes hit.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<p class=\"card-foot sub\">The engine cannot tell all the views and foreign keys that these changes hit.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

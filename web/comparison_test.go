@@ -28,7 +28,7 @@ func TestComparisonNamesInnerFieldsAndKeepsCommentsText(t *testing.T) {
 	details := changeDetails(t, table("struct<zip:bigint,city:string>", ""), table("struct<zip:int,city:string>", "<b>new</b>"))
 	require.Len(t, details, 3)
 	assert.Regexp(t, `zip ?: bigint → int$`, details[0])
-	assert.Equal(t, []string{"none → <b>new</b>", "The engine cannot tell which views or foreign keys these changes hit."}, details[1:])
+	assert.Equal(t, []string{"none → <b>new</b>", "The engine cannot tell all the views and foreign keys that these changes hit."}, details[1:])
 }
 
 func TestComparisonNamesWhatAChangeHits(t *testing.T) {

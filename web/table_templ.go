@@ -972,7 +972,7 @@ func tableDependents(schema *checks.Schema) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if !schema.Collected.Has(checks.Dependents) {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 51, "<p class=\"card-body muted\">The engine cannot tell which views or foreign keys use this table.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 51, "<p class=\"card-body muted\">The engine cannot tell all the views and foreign keys that use this table.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
