@@ -121,6 +121,9 @@ var setUps = []struct {
 		s.cover("shop")
 		s.words = append(s.words, "/etc/schemawatch", s.Dir, "/var/lib/schemawatch", s.Location.Dir)
 	}},
+	{"ddl-log.sql shop", func(s *stage) {
+		s.words = append(s.words, "ddl-log.sql shop", "ddl-log.sql '"+s.shop.URL+"'", "--reader schemawatch", "--reader "+s.shop.NewAccount(s).User)
+	}},
 	{"copy-store", func(s *stage) {
 		s.cover("shop")
 		s.words = append(s.words, "postgres://schemawatch:password@db/schemawatch", storetest.Postgres(s).URL.Reveal())
@@ -186,7 +189,7 @@ func needPrograms(t *testing.T, programs ...string) {
 
 func TestEveryCommandInTheManualRuns(t *testing.T) {
 	t.Parallel()
-	needPrograms(t, "bash", "curl", "jq", "sqlite3")
+	needPrograms(t, "bash", "curl", "jq", "psql", "sqlite3")
 	// These build or test Schemawatch itself, as CI does.
 	toolchain := regexp.MustCompile(`(?m)^(\S+=\S+ )?(go|make) .*\n`)
 	for path, page := range manual(t) {
@@ -198,6 +201,8 @@ func TestEveryCommandInTheManualRuns(t *testing.T) {
 			s := &stage{T: t, Product: newProduct(t), shop: testserver.Postgres15(t)}
 			s.shop.Exec(t, "CREATE TABLE orders (id int, total int); CREATE TABLE customers (id int)")
 			s.words = []string{"postgres://reader:password@db/shop", s.shop.URL}
+			// An example's psql must never reach a server of the machine's own.
+			s.Env = append(s.Env, "PGHOST="+s.Dir)
 			earlier := ""
 			for _, script := range scripts {
 				for _, one := range setUps {
