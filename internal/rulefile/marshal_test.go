@@ -24,6 +24,8 @@ func TestMarshalRule(t *testing.T) {
     - when column nullability change
     - when column default change
     - when primary key change
+    - when column attribute change
+    - when constraint change
   fail:
     - when breaking change
 `, string(MarshalRule(checks.SuggestedRule())))

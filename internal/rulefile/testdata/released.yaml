@@ -49,10 +49,17 @@ rules:
       - when table delete
       - when primary key change
       - when partition change
+      - when change breaks writers
+      - when change hits exposure
+      - when column attribute change
+      - when constraint change
+      - when view definition change
   - assertion: expected schema
     fields: *keys
     allowOtherFields: false
     types: {id: bigint}
+    notNull: [id]
+    primaryKey: [id]
     forbidden: ["*_ssn"]
     ordered: true
     level: warn
