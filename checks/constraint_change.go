@@ -178,7 +178,7 @@ func (c *comparison) gainOf(d demand) verdict {
 	case d.Kind == UniqueConstraint:
 		return breaks("refuses rows that repeat")
 	}
-	return breaks("refuses writes that do not meet it")
+	return breaks("may refuse writes that passed before")
 }
 
 // nullsNotDistinct is the option of a unique key under which two nulls count as a repeat.

@@ -9,7 +9,9 @@ import (
 // Diff lists what changed from the baseline to the sample: deletes, adds, type
 // changes and moves, then the other changes, each kind in column order.
 // A nil schema is no table, so the one change is that it appeared or was dropped.
-func Diff(baseline, sample *Schema) []Change {
+func Diff(baseline, sample *Schema) []Change { return judgeWritesTo(baseline, diff(baseline, sample)) }
+
+func diff(baseline, sample *Schema) []Change {
 	if baseline == nil || sample == nil {
 		return tableChanges(baseline, sample)
 	}

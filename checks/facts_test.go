@@ -49,6 +49,8 @@ func key(columns ...string) edit { return func(s *Schema) { s.PrimaryKey = colum
 
 func view(query string) edit { return func(s *Schema) { s.Kind, s.Query = View, query } }
 
+func materialized(s *Schema) { s.Kind = MaterializedView }
+
 func notNull(s *Schema) { s.Columns[0].NotNull = true }
 
 func renamed(s *Schema) { s.Columns[0].Name = "z" }
@@ -86,6 +88,10 @@ func TestVerdictsForReadersAndWriters(t *testing.T) {
 		{edits{notNull, zero}, edits{notNull}, "a default changed from 0 to none W"},
 		{edits{zero}, nil, "a default changed from 0 to none"},
 		{nil, edits{typed("bigint")}, "a type changed from int to bigint"},
+		{nil, edits{typed("double")}, "a type changed from int to double R"},
+		{nil, edits{typed("float")}, "a type changed from int to float R W"},
+		{nil, edits{typed("varchar(3)")}, "a type changed from int to varchar(3) R W"},
+		{edits{materialized}, edits{materialized, typed("smallint")}, "a type changed from int to smallint R"},
 		{nil, edits{typed("smallint")}, "a type changed from int to smallint R W"},
 		{nil, edits{typed("decimal(10,0)")}, "a type changed from int to decimal(10,0) R"},
 		{nil, edits{typed("decimal(9,0)")}, "a type changed from int to decimal(9,0) R W"},
@@ -259,4 +265,8 @@ func TestExpectedNotNullAndPrimaryKey(t *testing.T) {
 	result = Expectation{NotNull: words("a")}.Check(s)
 	assert.Equal(t, Error, result.Status)
 	assert.Contains(t, result.Message, "Remove notNull")
+}
+
+func TestUnlimitedTextTakesEveryNumber(t *testing.T) {
+	assert.Equal(t, "c type changed from integer to text R", judgedLines(t, retype(Postgres, "integer", "text")))
 }

@@ -59,13 +59,26 @@ func (c columnOf) deletionForWriters() verdict {
 
 // typeForWriters mostly agrees with the verdict for readers, as both ask whether the new type holds every old value.
 func typeForWriters(a, b *dataType, readers verdict, fields []FieldChange) verdict {
-	if readers.breaking && readers.reason != padsValues && readers.reason != sortsDifferently && !holdsInteger(a, b) {
+	if readers.breaking && readers.reason != padsValues && readers.reason != sortsDifferently && !holdsAll(a, b) {
 		return breaks("may refuse or alter values that it took before")
 	}
 	if i := slices.IndexFunc(fields, func(f FieldChange) bool { return f.Before == "" }); i >= 0 {
 		return breaks("values without " + plain(fields[i].Path) + " may fail")
 	}
 	return safe("takes every value that it took before")
+}
+
+// holdsAll reports whether a type of another family takes every old value.
+func holdsAll(a, b *dataType) bool {
+	const exactFloatBits = 32
+	isNumber := a.family == integerFamily || a.family == decimalFamily || a.family == floatFamily
+	switch {
+	case b.family == textFamily && b.length() == unlimited:
+		return isNumber || a.family == enumFamily
+	case b.family == floatFamily:
+		return a.family == integerFamily && a.size <= exactFloatBits && a.size < b.size && len(b.args) == 0
+	}
+	return holdsInteger(a, b)
 }
 
 func holdsInteger(integer, decimal *dataType) bool {
@@ -78,4 +91,14 @@ func holdsInteger(integer, decimal *dataType) bool {
 	}
 	whole, _ := decimal.digits()
 	return float64(whole) >= float64(bits)*math.Log10(2)
+}
+
+// judgeWritesTo corrects the verdicts on what no one can have written.
+func judgeWritesTo(baseline *Schema, changes []Change) []Change {
+	if baseline != nil && baseline.Kind == MaterializedView {
+		for i := range changes {
+			changes[i] = changes[i].forWriters(safe("no one writes a materialized view"))
+		}
+	}
+	return changes
 }

@@ -174,7 +174,7 @@ func ChangesPage(log view.ChangeLog) templ.Component {
 							}
 							return nil
 						})
-						templ_7745c5c3_Err = dataTable("When", "Table", "Change", "Effect on readers", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = dataTable("When", "Table", "Change", "Effect", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -901,6 +901,12 @@ func changeRow(change models.Change, source models.Source) templ.Component {
 		templ_7745c5c3_Err = verdict(change.Detail).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
+		}
+		if !change.Detail.Breaking {
+			templ_7745c5c3_Err = writersVerdict(change.Detail).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 		}
 		for _, hit := range lists.First(change.Detail.Hits, 3) {
 			templ_7745c5c3_Err = detailLine(wording.Hit(change.Detail, hit)).Render(ctx, templ_7745c5c3_Buffer)

@@ -438,10 +438,6 @@ func verdict(change checks.Change) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = writersVerdict(change).Render(ctx, templ_7745c5c3_Buffer)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
 		return nil
 	})
 }
@@ -481,6 +477,10 @@ func changeDetail(change checks.Change) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+		}
+		templ_7745c5c3_Err = writersVerdict(change).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
 		}
 		for _, hit := range change.Hits {
 			templ_7745c5c3_Err = detailLine(wording.Hit(change, hit)).Render(ctx, templ_7745c5c3_Buffer)
