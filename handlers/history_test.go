@@ -41,8 +41,10 @@ func TestChangesAreChartedFilteredAndDownloaded(t *testing.T) {
 	records, err := csv.NewReader(strings.NewReader(file.body)).ReadAll()
 	require.NoError(t, err)
 	require.Len(t, records, 2)
-	assert.Equal(t, []string{"seen_at", "source", "environment", "table", "kind", "column", "before", "after", "breaking", "reason", "hits"}, records[0])
-	assert.Equal(t, []string{"shop", "Prod", "orders", "column_add", "'=1+1", "", "TEXT", "false", "nothing reads it yet", ""}, records[1][1:])
+	assert.Equal(t, []string{"seen_at", "source", "environment", "table", "kind", "column", "before", "after", "breaking", "reason", "hits"}, records[0][:11])
+	assert.Equal(t, []string{"shop", "Prod", "orders", "column_add", "'=1+1", "", "TEXT", "false", "nothing reads it yet", ""}, records[1][1:11])
+	require.Equal(t, []string{"made_after", "made_before", "made_at", "role", "application", "statement"}, records[0][14:])
+	assert.Regexp(t, `^\d{4}-\S+Z,\d{4}-\S+Z,,,,$`, strings.Join(records[1][14:], ","))
 }
 
 func TestTableHistoryAndAnyTwoVersions(t *testing.T) {

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"schemawatch/checks"
 	"schemawatch/internal/api"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
 )
 
@@ -61,21 +63,36 @@ func markdownLosses(out *strings.Builder, losses []api.Loss) {
 }
 
 func markdownGrid(out *strings.Builder, statusHeading string, g grid) {
+	// Who made the changes, and when, is listed below the table, whose cells are full enough.
+	var made strings.Builder
 	start := out.Len()
 	for i, r := range g.rows {
 		if i == 0 {
 			fmt.Fprintf(out, "\n| %s | %s |\n|%s\n", statusHeading, strings.Join(g.headings, " | "), strings.Repeat("---|", len(g.headings)+1))
 		}
-		line := markdownRow(r)
-		if out.Len()-start+len(line) > maxTableBytes {
+		line, authors := markdownRow(r), markdownAuthors(g, r)
+		if out.Len()-start+len(line)+made.Len()+len(authors) > maxTableBytes {
 			g.fold(len(g.rows)-i, "more row is", "more rows are", "left out here. The text and JSON formats list all.")
 			break
 		}
 		out.WriteString(line)
+		made.WriteString(authors)
+	}
+	if made.Len() > 0 {
+		out.WriteString("\n" + made.String())
 	}
 	for _, sentence := range g.folded {
 		fmt.Fprintf(out, "\n%s\n", sentence)
 	}
+}
+
+func markdownAuthors(g grid, r row) (lines string) {
+	for _, d := range r.details {
+		if d.made {
+			lines += "- **" + markdownText(r.cells[slices.Index(g.headings, "Table")]) + "** · " + markdownText(d.text) + "\n"
+		}
+	}
+	return lines
 }
 
 func markdownRow(r row) string {
@@ -89,9 +106,10 @@ func markdownRow(r row) string {
 		}
 	}
 	last := &cells[len(cells)-1]
-	for i, d := range r.details {
+	details := lists.Keep(r.details, func(d detail) bool { return !d.made })
+	for i, d := range details {
 		if i == maxDetails {
-			*last += "<br>and " + plain.Number(len(r.details)-i) + " more"
+			*last += "<br>and " + plain.Number(len(details)-i) + " more"
 			break
 		}
 		*last += "<br>• " + markdownText(d.String())

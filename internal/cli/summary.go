@@ -21,6 +21,8 @@ type detail struct {
 	hits     string
 	// diff has the lines of a changed query.
 	diff []wording.DiffLine
+	// made is true for a line that says who made changes and when.
+	made bool
 }
 
 func (d detail) String() string {
@@ -40,10 +42,10 @@ func detailsWithin(mostHits int, changes []checks.Change, violations []checks.Vi
 			hits = "what it hits is not known"
 		}
 		verdict := strings.TrimSuffix(wording.Verdict(change.Change)+"; "+wording.WritersVerdict(change.Change), "; ")
-		details = append(details, detail{change.Sentence(), verdict, change.Breaking, hits, wording.DiffLines(change.Change)})
+		details = append(details, detail{text: change.Sentence(), verdict: verdict, breaking: change.Breaking, hits: hits, diff: wording.DiffLines(change.Change)})
 	}
 	for _, line := range wording.MadeLines(changes, "", maxNames) {
-		details = append(details, detail{text: line})
+		details = append(details, detail{text: line, made: true})
 	}
 	return details
 }

@@ -35,7 +35,7 @@ func TestTheMetastoreTellsWhenATableWasMade(t *testing.T) {
 	assert.WithinDuration(t, time.Now(), at, 5*time.Minute)
 
 	time.Sleep(time.Second) // Hive counts whole seconds.
-	db.Exec(t, "ALTER TABLE orders SET OWNER USER someone")
+	db.Exec(t, "ALTER TABLE orders ADD COLUMNS (note string)")
 	author, _ = ask()
 	assert.Nil(t, author)
 }
