@@ -24,8 +24,10 @@ func (s *server) commandOperations() []route {
 			commandSpec("import", api.ImportPath, "Turn another tool's file into a rule file")),
 		commandOperation(s, editor, api.Service.Init, func(r api.InitRequest) []api.GivenSource { return r.Sources },
 			commandSpec("init", api.InitPath, "Write rules that cover a source")),
-		commandOperation(s, editor, api.Service.Diff, func(r api.DiffRequest) []api.GivenSource { return r.Sources },
+		commandOperation(s, editor, api.Service.Diff, func(r api.DiffRequest) []api.GivenSource { return api.Connections(r.Sources) },
 			commandSpec("diff", api.DiffPath, "Compare the live tables of two sources")),
+		commandOperation(s, editor, api.Service.Dump, func(r api.DumpRequest) []api.GivenSource { return r.Sources },
+			commandSpec("dump", api.DumpPath, "Write a source's schemas to a file")),
 		commandOperation(s, editor, api.Service.Accept, nil, huma.Operation{
 			OperationID: "accept-incidents", Method: http.MethodPost, Path: api.AcceptPath, Tags: []string{"Incidents"},
 			Summary: "Accept change incidents, all or none",

@@ -22,6 +22,7 @@ type backend interface {
 	Accept(context.Context, api.AcceptRequest) (api.AcceptOutcome, error)
 	Init(context.Context, api.InitRequest) (api.InitOutcome, error)
 	Diff(context.Context, api.DiffRequest) (api.Comparison, error)
+	Dump(context.Context, api.DumpRequest) (api.DumpOutcome, error)
 	Import(context.Context, api.ImportRequest) (api.ImportOutcome, error)
 	Lineage(context.Context, api.LineageRequest) (api.Lineage, error)
 	UploadLineage(context.Context, api.LineageUpload) (api.LineageProject, error)

@@ -69,7 +69,8 @@ func newRootCommand(stdin io.Reader, stdout, stderr io.Writer) *cobra.Command {
 	}
 	addGroup(root, "Rules and checks:",
 		newInitCommand(store), newImportCommand(store), newValidateCommand(store), newApplyCommand(store),
-		newCheckCommand(store), newAcceptCommand(store), newDiffCommand(store), newExportCommand(store), newLineageCommand(store), newDDLLogCommand())
+		newCheckCommand(store), newAcceptCommand(store), newDiffCommand(store), newDumpCommand(store),
+		newExportCommand(store), newLineageCommand(store), newDDLLogCommand())
 	addGroup(root, "The server and its store:",
 		newServeCommand(store), newHealthCommand(), newResetPasswordCommand(store),
 		newBackupCommand(store), newRestoreCommand(store), newCopyStoreCommand(store))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 
 	"schemawatch/internal/api"
 	"schemawatch/internal/lib/problem"
+	"schemawatch/internal/source/engines"
 )
 
 // sourceFlag holds the values of --source unparsed, because pflag's error for a bad one would print its password.
@@ -28,10 +30,40 @@ func (f sourceFlag) connections() ([]api.GivenSource, error) {
 		if _, err := api.ParseSourceRef(name); err == nil && strings.TrimSpace(url) == "" {
 			return nil, problem.New(problem.BadInput, "--source has no URL for %q. If the URL comes from a variable, check that it is set.", name)
 		}
-		sources = append(sources, api.GivenSource{Name: strings.TrimSpace(name), URL: url})
+		given := api.GivenSource{Name: strings.TrimSpace(name), URL: url}
+		if path, isDump := engines.DumpPath(url); isDump {
+			var err error
+			if given, err = readDump(given.Name, path); err != nil {
+				return nil, err
+			}
+		}
+		sources = append(sources, given)
 	}
 	_, err := api.ParseOverrides(sources, false)
 	return sources, err
+}
+
+// readDump reads the file here, even for --server.
+func readDump(name, path string) (given api.GivenSource, err error) {
+	if path == "" {
+		return given, problem.New(problem.BadInput, "dump: has no path after it. Write --source NAME=dump:schema.json.")
+	}
+	if api.LooksLikeURL(path) {
+		return given, problem.New(problem.BadInput, "dump: takes the path of a file, not a URL. Make the file with schemawatch dump.")
+	}
+	file, err := os.Open(path)
+	if err == nil {
+		defer file.Close()
+		given, err = api.GivenDump(name, file)
+	}
+	switch {
+	case err == nil:
+		return given, nil
+	case problem.All(err) != nil:
+		return given, problem.New(problem.BadInput, "%s: %v", path, err)
+	default:
+		return given, problem.New(problem.BadInput, "%s cannot be read: %v. Check the path.", path, problem.WithoutPath(err))
+	}
 }
 
 // single is for commands about one source, which take NAME alone for a saved one.

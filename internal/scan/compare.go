@@ -100,6 +100,7 @@ func (m *migration) compare(ctx context.Context) (Comparison, error) {
 	if err := m.proposed.wrap(m.readProposed(ctx)); err != nil {
 		return Comparison{}, err
 	}
+	m.markUndumped()
 	return m.judge(q)
 }
 
@@ -118,6 +119,9 @@ func (m *migration) defaultTables(ctx context.Context) error {
 	proposed, err := catalog.List(ctx, m.proposed.Source)
 	if err != nil {
 		return m.proposed.wrap(err)
+	}
+	if m.dataset.Tables = dumpedByBoth(base, proposed); len(m.dataset.Tables) > 0 {
+		return nil
 	}
 	m.dataset.Tables = base.WholeDatabase(m.base.Source)
 	for _, pattern := range proposed.WholeDatabase(m.proposed.Source) {
@@ -148,7 +152,7 @@ func (m *migration) readBase(ctx context.Context, q models.Queries) (err error) 
 
 func (m *migration) readProposed(ctx context.Context) error {
 	return m.proposed.Connect(ctx, func(ctx context.Context, reader source.Reader) (err error) {
-		migrated := m.baseCatalog.StandIn(reader, m.base.Engine != m.proposed.Engine)
+		migrated := m.baseCatalog.StandIn(reader, engineOf(m.base, m.baseCatalog.Server) != engineOf(m.proposed, reader.Server()))
 		m.proposedTables, err = m.readTables(ctx, migrated, m.baseCatalog.Next(m.baseTables))
 		return err
 	})

@@ -69,6 +69,8 @@ type URL struct {
 type Connection struct {
 	Engine spec.EngineID
 	settings.Values
+	// Dump, if set, is read in place of any server.
+	Dump Dump
 }
 
 // Policy limits the files that a connection may open.

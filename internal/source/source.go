@@ -60,6 +60,8 @@ type Server struct {
 	DefaultSchema string
 	// FoldsTableNames is true where Orders and orders are one table.
 	FoldsTableNames bool
+	// Dumped is nil unless the reader is a Dump.
+	Dumped *Dumped
 }
 
 // Request says which tables to read.

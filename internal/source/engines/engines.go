@@ -10,6 +10,7 @@ import (
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/source"
+	"schemawatch/internal/source/dump"
 	"schemawatch/internal/source/hive"
 	"schemawatch/internal/source/lindorm"
 	"schemawatch/internal/source/maxcompute"
@@ -22,7 +23,7 @@ import (
 	"schemawatch/internal/spec/settings"
 )
 
-// All returns the engines in the order that pages show them.
+// All returns the engines that Schemawatch connects to, in the order that pages show them.
 func All() []source.Engine {
 	return []source.Engine{
 		postgres.Engine(),
@@ -39,9 +40,12 @@ func All() []source.Engine {
 	}
 }
 
+// Offered adds to All the one kind of source that has no URL.
+func Offered() []source.Engine { return append(All(), dump.Engine()) }
+
 // Find returns the engine with an id.
 func Find(id spec.EngineID) (source.Engine, bool) {
-	return lists.Find(All(), func(e source.Engine) bool { return e.ID == id })
+	return lists.Find(Offered(), func(e source.Engine) bool { return e.ID == id })
 }
 
 func findScheme(scheme string) (source.Engine, bool) {
@@ -50,6 +54,9 @@ func findScheme(scheme string) (source.Engine, bool) {
 
 // ParseURL returns the valid connection that a URL spells, with defaults filled in.
 func ParseURL(text string) (source.Connection, error) {
+	if _, isDump := DumpPath(text); isDump {
+		return source.Connection{}, dump.ErrPath
+	}
 	u, err := source.SplitURL(text)
 	if err != nil {
 		return source.Connection{}, err
@@ -71,6 +78,12 @@ func ParseURL(text string) (source.Connection, error) {
 		return source.Connection{}, err
 	}
 	return connection, nil
+}
+
+// DumpPath takes the path from dump:PATH or dump://PATH.
+func DumpPath(text string) (path string, isDump bool) {
+	scheme, path, found := strings.Cut(strings.TrimSpace(text), ":")
+	return strings.TrimPrefix(path, "//"), found && strings.EqualFold(scheme, dump.Scheme)
 }
 
 // withoutDriver drops what SQLAlchemy adds, as in postgresql+psycopg2. It keeps
@@ -104,7 +117,7 @@ func withDefaults(engine source.Engine, values settings.Values) settings.Values 
 func Validate(connection source.Connection) error {
 	engine, ok := Find(connection.Engine)
 	if !ok {
-		ids := lists.Map(All(), func(e source.Engine) string { return string(e.ID) })
+		ids := lists.Map(Offered(), func(e source.Engine) string { return string(e.ID) })
 		return problem.InField("engine", "Engine must be one of %s.", strings.Join(ids, ", "))
 	}
 	values := withDefaults(engine, connection.Values)
@@ -126,6 +139,10 @@ const loginLimit = time.Minute
 // with no secret in it, apart from source.ErrDropped among Probe's answers.
 // The reader is for one goroutine at a time.
 func Open(ctx context.Context, connection source.Connection, policy source.Policy) (source.Reader, error) {
+	if connection.Dump != nil {
+		// Its text was checked as it was read, and escaping it a second time would change it.
+		return connection.Dump, nil
+	}
 	if err := Validate(connection); err != nil {
 		return nil, err
 	}

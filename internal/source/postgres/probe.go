@@ -64,3 +64,14 @@ func (r *reader) NamesOf(ctx context.Context, objectIDs []int64) (map[int64]chec
 		return err
 	})
 }
+
+func (r *reader) Partitions(ctx context.Context) (names []checks.TableName, err error) {
+	err = r.inSnapshot(ctx, func() error {
+		relations, err := r.relations(ctx, "c.oid IN (SELECT inhrelid FROM pg_catalog.pg_inherits)", func(found relation) bool {
+			return found.partition && !r.isSystem(found.name.Schema)
+		})
+		names = lists.Map(relations, func(found relation) checks.TableName { return found.name })
+		return err
+	})
+	return names, err
+}
