@@ -66,9 +66,17 @@ type Change struct {
 	HitsExposure bool `json:"hits_exposure,omitempty"`
 	// Ignored is true in the result of a rule that ignores the column.
 	Ignored bool `json:"ignored,omitempty"`
+	// Planned is set on a change that someone announced as intended.
+	Planned *PlanRef `json:"planned,omitempty"`
 	// When and Author are set by a scan, and are no part of what changed. Author is nil unless it is certain.
 	When   *Period `json:"when,omitempty"`
 	Author *Author `json:"author,omitempty"`
+}
+
+// PlanRef names the plan that announced a change.
+type PlanRef struct {
+	ID   int64  `json:"id"`
+	Note string `json:"note"`
 }
 
 // FieldChange is a change inside a nested type. Before is empty for an added

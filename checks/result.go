@@ -52,6 +52,8 @@ type Result struct {
 	Reference  int         `json:"reference,omitempty"`
 	Changes    []Change    `json:"changes,omitempty"`
 	Violations []Violation `json:"violations,omitempty"`
+	// Apart is set only in an incident. It has the table's changes that a plan has put into another incident.
+	Apart []Change `json:"apart,omitempty"`
 }
 
 // Counts are the figures of the "Actual result" panel.

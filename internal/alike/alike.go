@@ -16,7 +16,7 @@ func Key(table string, finding checks.Result) string {
 	var lines []string
 	for _, change := range finding.Changes {
 		if !change.Ignored {
-			lines = append(lines, join(own.change(change), strconv.FormatBool(change.Breaking), strconv.FormatBool(change.BreaksWriters), renameKey(change)))
+			lines = append(lines, join(own.change(change), strconv.FormatBool(change.Breaking), strconv.FormatBool(change.BreaksWriters), renameKey(change))+planKey(change))
 		}
 	}
 	for _, v := range finding.Violations {
@@ -52,6 +52,21 @@ func renameKey(c checks.Change) string {
 	default:
 		return join(c.Rename.From, c.Rename.To)
 	}
+}
+
+func planKey(c checks.Change) string {
+	if c.Planned == nil {
+		return ""
+	}
+	return join("", "plan", strconv.FormatInt(c.Planned.ID, 10))
+}
+
+// Identity is the same for one change of one table, whoever found it and whatever it hits.
+func Identity(c checks.Change) string {
+	if c.Kind == checks.ColumnIndexChange {
+		return join(string(c.Kind), c.Column)
+	}
+	return join(string(c.Kind), c.Column, string(c.Attribute), c.Before, c.After, c.Diff)
 }
 
 // Breaking reports whether a change that counts breaks those who read the table.
