@@ -1,6 +1,9 @@
 package checks
 
-import "slices"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // AttributeName names something that a column's definition says besides its type, nullability, default and comment.
 type AttributeName string
@@ -41,11 +44,50 @@ type ColumnAttribute struct {
 	Unknown bool `json:"unknown,omitempty"`
 }
 
+// ColumnAttributes is a list of attributes. It is kept encoded, so that columns can be compared with == and can share one.
+type ColumnAttributes struct{ encoded string }
+
+// AttributesOf makes a list of attributes that are in order of name.
+func AttributesOf(attributes ...ColumnAttribute) ColumnAttributes {
+	if len(attributes) == 0 {
+		return ColumnAttributes{}
+	}
+	e := encoding{}.number(len(attributes))
+	for _, a := range attributes {
+		e = e.text(string(a.Name)).text(a.Value).flag(a.Unknown)
+	}
+	return ColumnAttributes{string(e)}
+}
+
+// IsZero reports whether the list is empty.
+func (l ColumnAttributes) IsZero() bool { return l.encoded == "" }
+
+// All yields the attributes in order.
+func (l ColumnAttributes) All(yield func(ColumnAttribute) bool) {
+	d := decoder{data: []byte(l.encoded), shared: l.encoded}
+	for range d.length() {
+		if !yield(d.attribute()) {
+			return
+		}
+	}
+}
+
+// MarshalJSON writes an array.
+func (l ColumnAttributes) MarshalJSON() ([]byte, error) { return json.Marshal(slices.Collect(l.All)) }
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (l *ColumnAttributes) UnmarshalJSON(data []byte) error {
+	var attributes []ColumnAttribute
+	err := json.Unmarshal(data, &attributes)
+	*l = AttributesOf(attributes...)
+	return err
+}
+
 // Attribute returns an attribute's value, which is empty if the column has none.
 func (c *Column) Attribute(name AttributeName) string { return c.attribute(name).Value }
 
 func (c *Column) attribute(name AttributeName) ColumnAttribute {
-	for _, a := range c.Attributes {
+	for a := range c.Attributes.All {
 		if a.Name == name {
 			return a
 		}
@@ -63,14 +105,14 @@ func (c *Column) ForgetAttribute(name AttributeName) {
 	c.put(ColumnAttribute{Name: name, Unknown: true})
 }
 
-// put keeps the list in order, and copies it as columns may share one.
+// put keeps the list in order.
 func (c *Column) put(attribute ColumnAttribute) {
 	if c.attribute(attribute.Name) == attribute {
 		return
 	}
 	var list []ColumnAttribute
 	at := 0
-	for _, a := range c.Attributes {
+	for a := range c.Attributes.All {
 		if a.Name != attribute.Name {
 			list = append(list, a)
 		}
@@ -81,5 +123,5 @@ func (c *Column) put(attribute ColumnAttribute) {
 	if attribute.Value != "" || attribute.Unknown {
 		list = slices.Insert(list, at, attribute)
 	}
-	c.Attributes = list
+	c.Attributes = AttributesOf(list...)
 }

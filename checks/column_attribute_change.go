@@ -13,7 +13,7 @@ func (c *comparison) columnAttributeChanges() (changes []Change) {
 		}
 	}
 	for j, i := range c.kept.toOld {
-		if i == none || len(c.before(i).Attributes)+len(c.after(j).Attributes) == 0 {
+		if i == none || c.before(i).Attributes.IsZero() && c.after(j).Attributes.IsZero() {
 			continue
 		}
 		before, after := c.before(i), c.after(j)

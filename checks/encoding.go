@@ -55,7 +55,7 @@ func (s *Schema) encode(e encoding) encoding {
 
 func (s *Schema) isExtended() bool {
 	return len(s.CollectedAttributes)+len(s.Constraints)+len(s.Subkind)+len(s.Query)+len(s.PrintedBy) > 0 ||
-		slices.ContainsFunc(s.Columns, func(c Column) bool { return len(c.Attributes) > 0 }) ||
+		slices.ContainsFunc(s.Columns, func(c Column) bool { return !c.Attributes.IsZero() }) ||
 		slices.ContainsFunc(s.Dependents, func(d Dependent) bool { return len(d.Via) > 0 })
 }
 
@@ -70,9 +70,10 @@ func (s *Schema) encodeExtension(e encoding) encoding {
 			text(k.References).texts(k.ReferencedColumns).texts(k.Options).flag(k.Unvalidated).flag(k.Unenforced)
 	}
 	for i := range s.Columns {
-		e = e.number(len(s.Columns[i].Attributes))
-		for _, a := range s.Columns[i].Attributes {
-			e = e.text(string(a.Name)).text(a.Value).flag(a.Unknown)
+		if list := s.Columns[i].Attributes; list.IsZero() {
+			e = e.number(0)
+		} else {
+			e = append(e, list.encoded...)
 		}
 	}
 	for _, d := range s.Dependents {
@@ -85,7 +86,7 @@ func (s *Schema) decodeExtension(d *decoder) {
 	s.Subkind, s.Query, s.PrintedBy = d.text(), d.text(), d.text()
 	s.CollectedAttributes, s.Constraints = decodeList(d, d.attributeName), decodeList(d, d.constraint)
 	for i := range s.Columns {
-		s.Columns[i].Attributes = decodeList(d, d.attribute)
+		s.Columns[i].Attributes = d.attributes()
 	}
 	for i := range s.Dependents {
 		s.Dependents[i].Via = decodeList(d, d.text)
@@ -202,6 +203,18 @@ func (d *decoder) dependent() Dependent {
 }
 
 func (d *decoder) attributeName() AttributeName { return AttributeName(d.text()) }
+
+func (d *decoder) attributes() ColumnAttributes {
+	start := d.at
+	count := d.length()
+	for range count {
+		d.attribute()
+	}
+	if count == 0 || d.damaged {
+		return ColumnAttributes{}
+	}
+	return ColumnAttributes{d.shared[start:d.at]}
+}
 
 func (d *decoder) attribute() ColumnAttribute {
 	return ColumnAttribute{Name: d.attributeName(), Value: d.text(), Unknown: d.flag()}

@@ -31,7 +31,7 @@ const storedSnapshot = "\x02\x0amysql\x08view\x02\x84\x01\x04\x04id\x04é\x02\x0
 func everyFieldSet() Schema {
 	s := plainSchema()
 	s.Subkind, s.Query, s.PrintedBy, s.CollectedAttributes = "unlogged", "select 1", "16", []AttributeName{AttributeCollation}
-	s.Columns[0].Unvalidated, s.Columns[0].Attributes = true, []ColumnAttribute{{Name: AttributeCollation, Value: "C", Unknown: true}}
+	s.Columns[0].Unvalidated, s.Columns[0].Attributes = true, AttributesOf(ColumnAttribute{Name: AttributeCollation, Value: "C", Unknown: true})
 	s.Dependents[0].Via = []string{"v"}
 	s.Constraints = []Constraint{{
 		Kind: ForeignKeyConstraint, Columns: []string{"id"}, Expressions: []string{"-id"}, Condition: "id > 0",
@@ -42,7 +42,7 @@ func everyFieldSet() Schema {
 
 func TestSnapshotKeepsEveryField(t *testing.T) {
 	schema := everyFieldSet()
-	for _, part := range []any{schema, schema.Columns[0], schema.Columns[0].Attributes[0], schema.Dependents[0], schema.Constraints[0]} {
+	for _, part := range []any{schema, schema.Columns[0], schema.Columns[0].attribute(AttributeCollation), schema.Dependents[0], schema.Constraints[0]} {
 		for field, value := range reflect.ValueOf(part).Fields() {
 			require.Equal(t, field.Name == "ObjectID", value.IsZero(), "a new field such as %s belongs in the encoding and in this test", field.Name)
 		}

@@ -105,7 +105,7 @@ type Column struct {
 	Default *string `json:"default,omitempty"`
 	Comment string  `json:"comment,omitempty"`
 	// Attributes are in order of name, as SetAttribute keeps them.
-	Attributes []ColumnAttribute `json:"attributes,omitempty"`
+	Attributes ColumnAttributes `json:"attributes,omitzero"`
 }
 
 // DependentKind says how something depends on a table.

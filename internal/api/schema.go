@@ -1,28 +1,32 @@
 package api
 
-import "schemawatch/checks"
+import (
+	"slices"
+
+	"schemawatch/checks"
+)
 
 // TableSchema is one table's columns, in the engine's own words.
 type TableSchema struct {
-	Kind            checks.TableKind   `json:"kind" enum:"table,view,materialized view,foreign table"`
-	Columns         []Column           `json:"columns"`
-	PrimaryKey      []string           `json:"primary_key"`
-	PartitionKey    []string           `json:"partition_key"`
-	Dependents      []checks.Dependent `json:"dependents" doc:"The views and foreign keys that use the table."`
-	DependentsKnown bool               `json:"dependents_known" doc:"False where the engine cannot tell."`
-	Subkind string `json:"subkind,omitempty" doc:"What is special about the table, such as unlogged."`
-	Constraints []checks.Constraint `json:"constraints,omitempty" doc:"Unique keys and indexes, foreign keys and checks, as far as the engine tells."`
-	Query string `json:"query,omitempty" doc:"A view's SQL."`
+	Kind            checks.TableKind    `json:"kind" enum:"table,view,materialized view,foreign table"`
+	Columns         []Column            `json:"columns"`
+	PrimaryKey      []string            `json:"primary_key"`
+	PartitionKey    []string            `json:"partition_key"`
+	Dependents      []checks.Dependent  `json:"dependents" doc:"The views and foreign keys that use the table."`
+	DependentsKnown bool                `json:"dependents_known" doc:"False where the engine cannot tell."`
+	Subkind         string              `json:"subkind,omitempty" doc:"What is special about the table, such as unlogged."`
+	Constraints     []checks.Constraint `json:"constraints,omitempty" doc:"Unique keys and indexes, foreign keys and checks, as far as the engine tells."`
+	Query           string              `json:"query,omitempty" doc:"A view's SQL."`
 }
 
 // Column is one column of a table.
 type Column struct {
-	Position int     `json:"position" doc:"Counts from 1."`
-	Name     string  `json:"name"`
-	Type     string  `json:"type"`
-	NotNull  bool    `json:"not_null"`
-	Default  *string `json:"default,omitempty"`
-	Comment  string  `json:"comment,omitempty"`
+	Position   int                      `json:"position" doc:"Counts from 1."`
+	Name       string                   `json:"name"`
+	Type       string                   `json:"type"`
+	NotNull    bool                     `json:"not_null"`
+	Default    *string                  `json:"default,omitempty"`
+	Comment    string                   `json:"comment,omitempty"`
 	Attributes []checks.ColumnAttribute `json:"attributes,omitempty" doc:"The rest of its definition, such as its collation."`
 }
 
@@ -45,7 +49,7 @@ func columnAt(position int, c *checks.Column) *Column {
 	if c == nil {
 		return nil
 	}
-	return &Column{position, c.Name, c.Type, c.NotNull, c.Default, c.Comment, c.Attributes}
+	return &Column{position, c.Name, c.Type, c.NotNull, c.Default, c.Comment, slices.Collect(c.Attributes.All)}
 }
 
 // ComparisonRow is one line of a side-by-side comparison. A side with nothing on it is absent.

@@ -96,10 +96,9 @@ func borrowWords(ours *checks.Column, ourName checks.TableName, theirs checks.Co
 	if a.Default != nil && b.Default != nil && *a.Default == *b.Default {
 		ours.Default = theirs.Default
 	}
-	ours.Attributes = slices.Clone(ours.Attributes)
-	for i, attribute := range a.Attributes {
-		if attribute.Value == b.Attribute(attribute.Name) {
-			ours.Attributes[i].Value = theirs.Attribute(attribute.Name)
+	for attribute := range a.Attributes.All {
+		if !attribute.Unknown && attribute.Value == b.Attribute(attribute.Name) {
+			ours.SetAttribute(attribute.Name, theirs.Attribute(attribute.Name))
 		}
 	}
 }
@@ -114,9 +113,10 @@ func neutralColumn(c checks.Column, table checks.TableName) checks.Column {
 		}
 		c.Default = &text
 	}
-	c.Attributes = slices.Clone(c.Attributes)
-	for i := range c.Attributes {
-		c.Attributes[i].Value = withoutSchema(c.Attributes[i].Value, table.Schema)
+	for attribute := range c.Attributes.All {
+		if !attribute.Unknown {
+			c.SetAttribute(attribute.Name, withoutSchema(attribute.Value, table.Schema))
+		}
 	}
 	return c
 }

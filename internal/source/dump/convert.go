@@ -48,10 +48,10 @@ func columnOf(c checks.Column) column {
 	written := column{
 		Name: c.Name, Type: &c.Type, Definition: c.Definition, NotNull: c.NotNull, Unvalidated: c.Unvalidated, Default: c.Default, Comment: c.Comment,
 	}
-	if len(c.Attributes) > 0 {
+	if !c.Attributes.IsZero() {
 		written.Attributes = map[string]*string{}
 	}
-	for _, a := range c.Attributes {
+	for a := range c.Attributes.All {
 		value := &a.Value
 		if a.Unknown {
 			value = nil

@@ -82,7 +82,7 @@ func escapeTable(table *source.Table) {
 		if c.Default != nil && !isClean(*c.Default) {
 			c.Default = new(escape(*c.Default))
 		}
-		for _, a := range c.Attributes {
+		for a := range c.Attributes.All {
 			if !isClean(a.Value) {
 				c.SetAttribute(a.Name, escape(a.Value))
 			}

@@ -72,7 +72,7 @@ func TestQueriesAndAutomaticPartitions(t *testing.T) {
 	tables := sourcetest.Read(t, reader, "*")
 	assert.Equal(t, "select at from t", tables["v"].Schema.Query)
 	assert.Equal(t, "trunc_time(at, 'day')", tables["t"].Schema.Columns[1].Attribute(checks.AttributeGeneration))
-	assert.Equal(t, []checks.ColumnAttribute{{Name: checks.AttributeGeneration, Unknown: true}}, tables["t"].Schema.Columns[2].Attributes)
+	assert.Equal(t, checks.AttributesOf(checks.ColumnAttribute{Name: checks.AttributeGeneration, Unknown: true}), tables["t"].Schema.Columns[2].Attributes)
 }
 
 func TestReadsEveryAttribute(t *testing.T) {

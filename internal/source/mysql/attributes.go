@@ -52,7 +52,7 @@ func (r *reader) collectedAttributes() []checks.AttributeName {
 }
 
 // attributes returns one list for all columns that are alike, as most of a catalog's are.
-func (d *description) attributes(row source.Row) []checks.ColumnAttribute {
+func (d *description) attributes(row source.Row) checks.ColumnAttributes {
 	key := make([]byte, 0, 128)
 	for _, value := range row[atCharacterSet:columnsWidth] {
 		key = append(append(key, value...), 0)
@@ -67,7 +67,7 @@ func (d *description) attributes(row source.Row) []checks.ColumnAttribute {
 
 var onUpdate = regexp.MustCompile(`on update current_timestamp(\(\d\))?`)
 
-func (r *reader) parseAttributes(row source.Row) []checks.ColumnAttribute {
+func (r *reader) parseAttributes(row source.Row) checks.ColumnAttributes {
 	var column checks.Column
 	column.SetAttribute(checks.AttributeCharacterSet, string(row[atCharacterSet]))
 	column.SetAttribute(checks.AttributeCollation, string(row[atCollation]))

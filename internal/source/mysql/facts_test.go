@@ -217,7 +217,7 @@ CREATE TABLE t (id int PRIMARY KEY, a int UNIQUE, g int AS (id + 1), CHECK (id >
 func TestAnExpressionThatTheCatalogCutsIsUnknown(t *testing.T) {
 	const table = "CREATE TABLE t (s varchar(9), g varchar(19) AS (concat(s, '😀', 'x')))"
 	old := mysql57.database(t, table)
-	assert.Contains(t, old.schema(t, "t").Columns[1].Attributes, checks.ColumnAttribute{Name: checks.AttributeGeneration, Unknown: true})
+	assert.Contains(t, slices.Collect(old.schema(t, "t").Columns[1].Attributes.All), checks.ColumnAttribute{Name: checks.AttributeGeneration, Unknown: true})
 	assert.Contains(t, mysql8.database(t, table).schema(t, "t").Columns[1].Attribute(checks.AttributeGeneration), "😀")
 }
 

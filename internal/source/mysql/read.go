@@ -37,7 +37,7 @@ type description struct {
 	texts    source.Interner
 	progress func(int)
 	// attributeLists holds each distinct list of a column's attributes.
-	attributeLists map[string][]checks.ColumnAttribute
+	attributeLists map[string]checks.ColumnAttributes
 }
 
 // errDisturbed means that the server ended the snapshot to break a deadlock with DDL, or that the
@@ -147,7 +147,7 @@ func (r *reader) describe(ctx context.Context, listed []listedTable, within scop
 	}
 	d := &description{
 		reader: r, scope: within, ddl: listed[0].ddl, drafts: make([]draft, len(listed)), byName: make(map[checks.TableName]*draft, len(listed)),
-		texts: source.Interner{}, progress: progress, attributeLists: map[string][]checks.ColumnAttribute{},
+		texts: source.Interner{}, progress: progress, attributeLists: map[string]checks.ColumnAttributes{},
 	}
 	attributes, printedBy, seesChecks := r.collectedAttributes(), r.printedBy(), map[string]bool{}
 	for i, table := range listed {

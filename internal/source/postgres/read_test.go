@@ -175,14 +175,14 @@ func TestKindsOfTable(t *testing.T) {
 	})
 }
 
-func generated(storage string) []checks.ColumnAttribute {
-	return []checks.ColumnAttribute{{Name: checks.AttributeGeneration, Value: "id * 2"}, {Name: checks.AttributeGenerationStorage, Value: storage}}
+func generated(storage string) checks.ColumnAttributes {
+	return checks.AttributesOf(checks.ColumnAttribute{Name: checks.AttributeGeneration, Value: "id * 2"}, checks.ColumnAttribute{Name: checks.AttributeGenerationStorage, Value: storage})
 }
 
 func TestGeneratedAndIdentityColumns(t *testing.T) {
 	db := postgres15.database(t, "CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY, twice int GENERATED ALWAYS AS (id * 2) STORED, n int DEFAULT 1)")
 	assert.Equal(t, []checks.Column{
-		{ID: 1, Name: "id", Type: "integer", NotNull: true, Attributes: []checks.ColumnAttribute{{Name: checks.AttributeIdentity, Value: "always"}}},
+		{ID: 1, Name: "id", Type: "integer", NotNull: true, Attributes: checks.AttributesOf(checks.ColumnAttribute{Name: checks.AttributeIdentity, Value: "always"})},
 		{ID: 2, Name: "twice", Type: "integer", Attributes: generated("stored")},
 		{ID: 3, Name: "n", Type: "integer", Default: new("1")},
 	}, db.schema(t, "t").Columns)

@@ -26,9 +26,9 @@ func TestCollectsEveryAttribute(t *testing.T) {
 			checks.UniqueKeys | checks.ForeignKeys | checks.CheckConstraints | checks.TableKinds,
 		Columns: []checks.Column{
 			{Name: "a", Type: "INTEGER", NotNull: true}, {Name: "b", Type: "VarChar(5)", Default: new("''")}, {Name: "untyped"},
-			{Name: "twice", Type: "INT", Attributes: []checks.ColumnAttribute{
-				{Name: checks.AttributeGeneration, Value: "a * 2"}, {Name: checks.AttributeGenerationStorage, Value: "virtual"},
-			}},
+			{Name: "twice", Type: "INT", Attributes: checks.AttributesOf(
+				checks.ColumnAttribute{Name: checks.AttributeGeneration, Value: "a * 2"}, checks.ColumnAttribute{Name: checks.AttributeGenerationStorage, Value: "virtual"},
+			)},
 		},
 		PrimaryKey: []string{"b", "a"},
 	}, got)

@@ -73,7 +73,7 @@ type draft struct {
 	defaultsUnseen           bool
 	typesUnseen              []string
 	// attributes are by column id.
-	attributes     map[int][]checks.ColumnAttribute
+	attributes     map[int]checks.ColumnAttributes
 	keys           map[constraintID]*draftConstraint
 	subkind, query string
 	unknown        checks.Attributes

@@ -128,7 +128,7 @@ func (d *draft) addAttributes(row source.Row) {
 	}
 	c.SetAttribute(checks.AttributeOptions, strings.Join(options, ", "))
 	if d.attributes == nil {
-		d.attributes = map[int][]checks.ColumnAttribute{}
+		d.attributes = map[int]checks.ColumnAttributes{}
 	}
 	d.attributes[source.Number(row[1])] = c.Attributes
 }

@@ -85,7 +85,7 @@ func TestAttributes(t *testing.T) {
 	schema := sourcetest.Schema(t, db.connection, "t")
 	plain := slices.Clone(schema.Columns)
 	for i := range plain {
-		plain[i].Attributes = nil
+		plain[i].Attributes = checks.ColumnAttributes{}
 	}
 	assert.Equal(t, []checks.Column{
 		{ID: 1, Name: "id", Type: "int", NotNull: true},

@@ -66,6 +66,9 @@ func describeType(name string, declared types.Type) []string {
 	lines := []string{name + " " + spell(declared.Underlying())}
 	if record, ok := declared.Underlying().(*types.Struct); ok {
 		lines[0] = name + " struct"
+		if types.Comparable(declared) {
+			lines = append(lines, name+" comparable")
+		}
 		for field := range record.Fields() {
 			if field.Exported() {
 				lines = append(lines, name+"."+field.Name()+" "+spell(field.Type()))

@@ -10,7 +10,7 @@ import (
 // Attributes lists what a schema's columns say besides their types, as "column name=value".
 func Attributes(schema *checks.Schema) (all []string) {
 	for _, column := range schema.Columns {
-		for _, attribute := range column.Attributes {
+		for attribute := range column.Attributes.All {
 			all = append(all, column.Name+" "+string(attribute.Name)+"="+attribute.Value)
 		}
 	}

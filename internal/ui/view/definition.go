@@ -38,7 +38,7 @@ func UnknownFacts(s *checks.Schema) string {
 
 // attributeTraits reads "collation C" or "invisible".
 func attributeTraits(column checks.Column) (traits []string) {
-	for _, a := range column.Attributes {
+	for a := range column.Attributes.All {
 		value := plain.Line(plain.Cut(a.Value, 200))
 		switch {
 		// A collation names its character set.
