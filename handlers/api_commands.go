@@ -2,11 +2,14 @@ package handlers
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
 
 	"schemawatch/internal/api"
+	"schemawatch/internal/rulefile"
 	"schemawatch/models"
 )
 
@@ -32,6 +35,8 @@ func (s *server) commandOperations() []route {
 			OperationID: "accept-incidents", Method: http.MethodPost, Path: api.AcceptPath, Tags: []string{"Incidents"},
 			Summary: "Accept change incidents, all or none",
 		}),
+		// Editors fetch it with no token.
+		get("/api/rules.schema.json", public, func(c echo.Context) error { return c.JSONBlob(http.StatusOK, []byte(rulefile.JSONSchema)) }),
 		operation(s, viewer, huma.Operation{
 			OperationID: "export", Method: http.MethodGet, Path: api.ExportPath, Tags: []string{commandsTag},
 			Summary: "Export datasets as a rule file or a data contract",
@@ -66,13 +71,20 @@ func commandOperation[Request, Outcome any](
 				"Sending a connection needs the admin role, and you have the %s role. Leave out --source to use the source that is saved on the server.", role)
 		}
 		outcome, err := run(s.service(ctx), ctx, in.Body)
-		return &commandBody[Outcome]{outcome}, err
+		return &commandBody[Outcome]{outcome}, forbiddenIfAdminOnly(err)
 	})
+}
+
+func forbiddenIfAdminOnly(err error) error {
+	if refusal, ok := errors.AsType[api.AdminOnly](err); ok {
+		return newHTTPError(http.StatusForbidden, "%v", refusal)
+	}
+	return err
 }
 
 // service acts for whoever is calling.
 func (s *server) service(ctx context.Context) api.Service {
-	return api.Service{Monitor: s.Monitor, Store: s.Store, Actor: actor(ctx), StartedBy: models.ByAPI}
+	return api.Service{Monitor: s.Monitor, Store: s.Store, Actor: actor(ctx), StartedBy: models.ByAPI, Admin: callerOf(ctx).Role.Includes(admin)}
 }
 
 func validateFiles(_ api.Service, _ context.Context, request api.ValidateRequest) (api.ValidateOutcome, error) {
@@ -86,5 +98,5 @@ type exportedFile struct {
 
 func (s *server) exportOperation(ctx context.Context, in *api.ExportRequest) (*exportedFile, error) {
 	file, err := s.service(ctx).Export(ctx, *in)
-	return &exportedFile{ContentType: api.YAMLType, Body: file}, err
+	return &exportedFile{ContentType: api.YAMLType, Body: file}, forbiddenIfAdminOnly(err)
 }

@@ -60,7 +60,7 @@ func (p datasetPages) list(c echo.Context) error {
 		return err
 	}
 	found, paging := searchedPage(c, summaries, func(d query.DatasetSummary) []string {
-		return append([]string{d.Name, view.LinkToSource(d.Source).Label, d.Owner}, d.Tags...)
+		return append([]string{d.Name, view.LinkToSource(d.Source).Label, d.Owner, d.Project}, d.Tags...)
 	})
 	return p.render(c, web.DatasetsPage(view.DatasetList{Datasets: found, Paging: paging, Total: len(summaries)}))
 }

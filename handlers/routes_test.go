@@ -17,7 +17,7 @@ import (
 // opened up by a slip in one place.
 var (
 	publicRoutes = []string{
-		"GET /static/*", "GET /healthz", "GET /readyz", "GET /api/openapi.json",
+		"GET /static/*", "GET /healthz", "GET /readyz", "GET /api/openapi.json", "GET /api/rules.schema.json",
 		"GET /login", "POST /login", "GET /login/oidc", "GET /login/oidc/callback", "GET /join", "POST /join",
 	}
 	viewersMaySend = []string{

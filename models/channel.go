@@ -18,6 +18,8 @@ type Channel struct {
 	Levels []checks.Status `gorm:"serializer:json;not null"`
 	// AllDatasets is false for a channel that hears only from the datasets that list it.
 	AllDatasets bool
+	// Project is the one whose files own the channel, if any.
+	Project string
 	Revised
 }
 

@@ -17,9 +17,12 @@ type Dataset struct {
 	SourceID int64
 	Source   Source
 	Name     string
+	Identity string
+	// Project is the one whose files own the dataset, if any.
+	Project string
 	// Unnamed is true while Name is one that we made up.
 	Unnamed bool
-	// Origin and OriginPlace match a dataset that has no name in its file: the
+	// Origin and OriginPlace match a dataset that has no name in its file, or a new one: the
 	// file's path, and its place among that file's datasets of its source.
 	Origin      string
 	OriginPlace int
@@ -66,7 +69,7 @@ const overdueAfter = 2 * time.Minute
 // Spec is the dataset as a rule file has it.
 func (d Dataset) Spec() spec.Dataset {
 	return spec.Dataset{
-		Name: d.Name, Source: d.Source.Ref(), Tables: d.Tables, Exclude: d.Exclude, Shards: d.Shards, Grace: d.Grace, Filter: d.Filter,
+		Name: d.Name, Identity: d.Identity, Source: d.Source.Ref(), Tables: d.Tables, Exclude: d.Exclude, Shards: d.Shards, Grace: d.Grace, Filter: d.Filter,
 		Schedule: d.Schedule, Timezone: d.Timezone, Live: d.Live, Owner: d.Owner, Tags: d.Tags, Channels: d.Channels,
 	}
 }
@@ -110,9 +113,8 @@ func (q Queries) DatasetNamed(name string) (Dataset, bool, error) {
 type DatasetFilter struct {
 	SourceID int64
 	// TableID keeps the datasets that hold a table.
-	TableID int64
-	// Origin keeps those that were last applied from a file.
-	Origin string
+	TableID  int64
+	Identity string
 	// WithRuns keeps those that have an unfinished run.
 	WithRuns bool
 	// OldestFirst replaces the order by name.
@@ -121,7 +123,7 @@ type DatasetFilter struct {
 
 // Datasets lists datasets by name, with their sources.
 func (q Queries) Datasets(filter DatasetFilter) ([]Dataset, error) {
-	query := q.datasets().Where(&Dataset{SourceID: filter.SourceID, Origin: filter.Origin})
+	query := q.datasets().Where(&Dataset{SourceID: filter.SourceID, Identity: filter.Identity})
 	if filter.TableID != 0 {
 		query = query.Where("EXISTS (SELECT 1 FROM dataset_tables WHERE dataset_id = datasets.id AND table_id = ?)", filter.TableID)
 	}

@@ -30,6 +30,8 @@ type Source struct {
 	DefaultSchema string
 	// HistoryRevision grows whenever a scan changes the source's tables in the store.
 	HistoryRevision int64
+	// Project is the one whose files own the source, if any.
+	Project string
 	Revised
 	DeletedAt *time.Time
 }

@@ -9,6 +9,8 @@ type Template struct {
 	Spec checks.Rule `gorm:"serializer:json;not null"`
 	// Locked templates pass their edits on to their rules.
 	Locked bool
+	// Project is the one whose files own the template, if any.
+	Project string
 	Provenance
 	Revised
 }

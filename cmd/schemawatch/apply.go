@@ -7,6 +7,7 @@ import (
 
 	"schemawatch/internal/api"
 	"schemawatch/internal/cli"
+	"schemawatch/internal/config"
 )
 
 const dryRunNote = "This was a dry run: nothing was saved."
@@ -16,13 +17,16 @@ type applyFlags struct {
 	*backendFlags
 	sources sourceFlag
 	request api.ApplyRequest
+	// savesConnections is false for check.
+	savesConnections bool
 }
 
 func (f *applyFlags) addTo(cmd *cobra.Command, store *storeFlags, sourceUsage string) {
 	f.backendFlags = addBackendFlags(cmd, store)
 	f.sources.addTo(cmd, sourceUsage)
 	cmd.Flags().StringVar(&f.request.Name, "name", "", "the `name` for datasets that have none in their file, which --server and standard input need")
-	cmd.Flags().BoolVar(&f.request.Force, "force", false, "overwrite what was edited in the browser")
+	cmd.Flags().StringVar(&f.request.Project, "project", "", "the `name` of the project that owns what the files name")
+	cmd.Flags().BoolVar(&f.request.Force, "force", false, "overwrite what was edited in the browser, or what another project owns")
 	cmd.Flags().BoolVar(&f.request.DryRun, "dry-run", false, "save and send nothing")
 }
 
@@ -30,9 +34,13 @@ func (f *applyFlags) addTo(cmd *cobra.Command, store *storeFlags, sourceUsage st
 func (f *applyFlags) prepare(cmd *cobra.Command, paths []string) (request api.ApplyRequest, s session, err error) {
 	request = f.request
 	var sourcesErr, filesErr error
+	var valid api.ValidateOutcome
 	request.Sources, sourcesErr = f.sources.connections()
-	request.Files, _, filesErr = readRuleFiles(cmd, paths, f.dir)
-	if err := errors.Join(sourcesErr, filesErr); err != nil {
+	request.Files, valid, filesErr = readRuleFiles(cmd, paths, f.dir)
+	if err := errors.Join(config.CheckProject(request.Project, request.Prune), sourcesErr, filesErr); err != nil {
+		return request, s, err
+	}
+	if err := addSecrets(&request, valid, f.savesConnections); err != nil {
 		return request, s, err
 	}
 	s, err = f.connect(cmd.Context(), createIf(!request.DryRun))
@@ -40,12 +48,13 @@ func (f *applyFlags) prepare(cmd *cobra.Command, paths []string) (request api.Ap
 }
 
 func newApplyCommand(store *storeFlags) *cobra.Command {
-	flags := &applyFlags{}
+	flags := &applyFlags{savesConnections: true}
 	cmd := &cobra.Command{
-		Use:     "apply FILE...",
-		Short:   "Save the datasets and rules of rule files, without scanning",
-		Example: "  schemawatch apply rules.yaml --source shop=postgres://reader:password@db/shop",
-		Args:    takes(1, anyNumber, "one or more rule files"),
+		Use:   "apply PATH...",
+		Short: "Save what rule files say, without scanning",
+		Example: "  schemawatch apply rules.yaml --source shop=postgres://reader:password@db/shop\n" +
+			"  schemawatch apply rules/ --project sales --prune --dry-run",
+		Args: takes(1, anyNumber, "one or more rule files or folders"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			request, s, err := flags.prepare(cmd, paths)
 			if err != nil {
@@ -57,7 +66,7 @@ func newApplyCommand(store *storeFlags) *cobra.Command {
 				return err
 			}
 			printNotes(cmd, outcome.Notes...)
-			lines := append(cli.Applied(outcome.Datasets), cli.Losses(outcome.Losses)...)
+			lines := append(cli.ApplySteps(outcome), cli.Losses(outcome.Losses)...)
 			if request.DryRun {
 				lines = append(lines, dryRunNote)
 			}
@@ -65,14 +74,17 @@ func newApplyCommand(store *storeFlags) *cobra.Command {
 		},
 	}
 	flags.addTo(cmd, store, "a connection to save, as `NAME=URL` or NAME@Dev=URL; its password is encrypted")
+	cmd.Flags().BoolVar(&flags.request.Prune, "prune", false, "delete what --project owns and no file names any more")
+	// A variable would also reach a command that is given only some of the project's files.
+	_ = cmd.Flags().SetAnnotation("prune", noVariable, []string{})
 	return cmd
 }
 
 func newValidateCommand(store *storeFlags) *cobra.Command {
 	return &cobra.Command{
-		Use:   "validate FILE...",
+		Use:   "validate PATH...",
 		Short: "Find the mistakes in rule files, with no store and no source",
-		Args:  takes(1, anyNumber, "one or more rule files"),
+		Args:  takes(1, anyNumber, "one or more rule files or folders"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			_, outcome, err := readRuleFiles(cmd, paths, store.dir)
 			if err != nil {

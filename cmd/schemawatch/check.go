@@ -34,13 +34,13 @@ type checkCommand struct {
 func newCheckCommand(store *storeFlags) *cobra.Command {
 	c := &checkCommand{}
 	cmd := &cobra.Command{
-		Use:   "check FILE...",
+		Use:   "check PATH...",
 		Short: "Apply rule files, scan their tables now and print the results",
 		Long: "Applies rule files, scans their tables now and prints the results. The file - is standard input.\n\n" +
 			"Exit status: 0 pass or warn, 1 fail, 2 bad usage or bad file, 3 something could not be read and nothing failed.",
 		Example: "  schemawatch check rules.yaml --source shop=postgres://reader:password@db/shop\n" +
 			"  schemawatch check rules.yaml --fail-on incident --format junit > schema.xml",
-		Args: takes(1, anyNumber, "one or more rule files"),
+		Args: takes(1, anyNumber, "one or more rule files or folders"),
 		RunE: c.run,
 	}
 	c.addTo(cmd, store, "a connection for this run, as `NAME=URL` or NAME@Dev=URL; its password is not stored")

@@ -16,6 +16,8 @@ func newExportCommand(store *storeFlags) *cobra.Command {
 	}
 	flags := addBackendFlags(cmd, store)
 	cmd.Flags().StringArrayVar(&request.Datasets, "dataset", nil, "export only the dataset with this `name`; can be repeated")
+	cmd.Flags().BoolVar(&request.Sources, "sources", false, "also write the sources, with a reference in place of each secret")
+	cmd.Flags().BoolVar(&request.Channels, "channels", false, "also write the alert channels, with a reference in place of each secret")
 	addChoice(cmd, &request.Format, "format", "yaml for a rule file, or odcs for one dataset as a data contract", api.AsRuleFile, api.AsODCS)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		s, err := flags.connect(cmd.Context(), refuseCommand)

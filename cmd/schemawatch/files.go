@@ -16,14 +16,15 @@ import (
 
 const standardStream = "-"
 
-// readRuleFiles reports every file that cannot be read, and every error in the others.
+// readRuleFiles takes files and folders. It reports every one that cannot be read, and every error in the others.
 func readRuleFiles(cmd *cobra.Command, paths []string, dataDir string) ([]api.File, api.ValidateOutcome, error) {
+	paths, unlisted := filesAmong(paths, dataDir)
 	files, unreadable := readFiles(cmd, paths, dataDir)
 	if len(files) == 0 {
-		return nil, api.ValidateOutcome{}, unreadable
+		return nil, api.ValidateOutcome{}, errors.Join(unlisted, unreadable)
 	}
 	outcome, invalid := api.Validate(api.ValidateRequest{Files: files})
-	return files, outcome, errors.Join(unreadable, invalid)
+	return files, outcome, errors.Join(unlisted, unreadable, invalid)
 }
 
 // readFiles names every file that cannot be read. One that is given twice, as by overlapping globs, counts once.
@@ -49,10 +50,12 @@ func readFiles(cmd *cobra.Command, paths []string, dataDir string) ([]api.File, 
 func readFile(stdin io.Reader, path, dataDir string) (api.File, error) {
 	read := func(name string, r io.Reader) (api.File, error) {
 		data, err := rulefile.ReadFile(r)
-		return api.FileOf(name, data), err
+		file := api.FileOf(name, data)
+		file.Folder = realPath(".")
+		return file, err
 	}
 	if path == standardStream {
-		return read("<stdin>", stdin)
+		return read(api.StandardInput, stdin)
 	}
 	opened, err := os.Open(path)
 	if err != nil {
@@ -62,7 +65,7 @@ func readFile(stdin io.Reader, path, dataDir string) (api.File, error) {
 	file, err := read(path, opened)
 	// A pipe has another path each time.
 	if info, statErr := opened.Stat(); statErr == nil && info.Mode().IsRegular() {
-		file.Origin = originOf(path, dataDir)
+		file.Origin, file.Folder = originOf(path, dataDir), realPath(filepath.Dir(path))
 	}
 	return file, err
 }

@@ -60,6 +60,8 @@ func TestTheAPIRepeatsNoPasswordInARefusal(t *testing.T) {
 	for _, body := range []string{
 		`{"sources": [{"name": "shop", "url": "postgres://ann:hunter2@db.invalid/shop"}]}`,
 		`{"sources": [{"name": "shop", "url": "postgres://ann:hunter2@db.invalid/shop"`,
+		`{"files": [{"secrets": {"${env:A}": "hunter2"}, "unknown": 1}]}`,
+		`{"files": [{"secrets": "hunter2"}]}`,
 	} {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.url+"/api/check", strings.NewReader(body))
 		require.NoError(t, err)

@@ -2,10 +2,12 @@ package api
 
 import (
 	"context"
+	"strings"
 
 	"schemawatch/internal/config"
 	"schemawatch/internal/jobs"
 	"schemawatch/internal/lib/lists"
+	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/scan"
 	"schemawatch/models"
 )
@@ -15,7 +17,9 @@ type ApplyRequest struct {
 	Files   []File        `json:"files" minItems:"1"`
 	Sources []GivenSource `json:"sources,omitempty" doc:"Needs the admin role. Apply saves them; check uses them once and stores no password."`
 	Name    string        `json:"name,omitempty" doc:"The name for datasets that have none in their file."`
-	Force   bool          `json:"force,omitempty" doc:"Overwrite what was edited in the browser."`
+	Project string        `json:"project,omitempty" doc:"The project that owns what the files name from now on."`
+	Prune   bool          `json:"prune,omitempty" doc:"Delete what the project owns and no file names. Only apply takes it."`
+	Force   bool          `json:"force,omitempty" doc:"Overwrite what was edited in the browser, and take over what another project owns."`
 	DryRun  bool          `json:"dry_run,omitempty" doc:"Save and send nothing."`
 	// Progress, if set, is called with the number of tables read so far. It is not called when a server does the
 	// check.
@@ -25,6 +29,7 @@ type ApplyRequest struct {
 // ApplyOutcome says what applying files did, or in a dry run would do.
 type ApplyOutcome struct {
 	Datasets []AppliedDataset `json:"datasets"`
+	Steps    []ApplyStep      `json:"steps,omitempty" doc:"The plan: each source and channel of the files, and each template and dataset that changes or is pruned."`
 	Losses   []Loss           `json:"losses"`
 	Notes    []string         `json:"notes"`
 }
@@ -53,7 +58,10 @@ type AppliedDataset struct {
 }
 
 func (s Service) parse(request ApplyRequest) (parsed config.ApplyRequest, err error) {
-	parsed = config.ApplyRequest{Edit: config.Edit{Actor: s.Actor, DryRun: request.DryRun}, Force: request.Force}
+	parsed = config.ApplyRequest{
+		Edit:    config.Edit{Actor: s.Actor, DryRun: request.DryRun},
+		Project: strings.TrimSpace(request.Project), Prune: request.Prune, Force: request.Force, Admin: s.isAdmin(),
+	}
 	if parsed.Files, err = parseFiles(request.Files, request.Name); err != nil {
 		return parsed, err
 	}
@@ -67,6 +75,9 @@ func (s Service) Apply(ctx context.Context, request ApplyRequest) (ApplyOutcome,
 	if err != nil {
 		return ApplyOutcome{}, err
 	}
+	if err := s.fillConnections(&parsed, request.Files); err != nil {
+		return ApplyOutcome{}, err
+	}
 	return s.apply(ctx, parsed)
 }
 
@@ -78,7 +89,7 @@ func (s Service) apply(ctx context.Context, request config.ApplyRequest) (ApplyO
 		undelivered, err = s.deliver(ctx)
 		applied.Notes = append(applied.Notes, undelivered...)
 	}
-	outcome := ApplyOutcome{Datasets: []AppliedDataset{}, Losses: lossesOf(applied.Losses), Notes: neverNull(applied.Notes)}
+	outcome := ApplyOutcome{Datasets: []AppliedDataset{}, Steps: lists.Map(applied.Steps, applyStepOf), Losses: lossesOf(applied.Losses), Notes: neverNull(applied.Notes)}
 	for _, one := range applied.Datasets {
 		if request.DryRun && one.Effect == config.Created {
 			one.Dataset.ID = 0
@@ -93,7 +104,14 @@ func (s Service) apply(ctx context.Context, request config.ApplyRequest) (ApplyO
 
 // Check applies files and scans their datasets now.
 func (s Service) Check(ctx context.Context, request ApplyRequest) (Report, error) {
+	if request.Prune {
+		return Report{}, problem.InField("prune", "A check deletes nothing. Prune with apply.")
+	}
 	parsed, err := s.parse(request)
+	if err != nil {
+		return Report{}, err
+	}
+	unsaved, err := s.lendConnections(ctx, &parsed, request.Files)
 	if err != nil {
 		return Report{}, err
 	}
@@ -102,7 +120,7 @@ func (s Service) Check(ctx context.Context, request ApplyRequest) (Report, error
 		return Report{}, err
 	}
 	report := ReportOf(outcome.Reports...)
-	report.Notes, report.Losses = neverNull(outcome.Notes), lossesOf(outcome.Losses)
+	report.Notes, report.Losses = neverNull(append(unsaved, outcome.Notes...)), lossesOf(outcome.Losses)
 	if err := s.traceReport(ctx, report.Results, outcome.Reports); err != nil {
 		return Report{}, err
 	}

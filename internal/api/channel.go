@@ -34,11 +34,12 @@ type Channel struct {
 	FieldValues
 	Levels      []checks.Status `json:"levels" required:"false" enum:"warn,fail,error" doc:"Those that it hears of. The default is all three."`
 	AllDatasets *bool           `json:"all_datasets,omitempty" doc:"False to hear only from the datasets that list it. The default is true."`
+	Project     string          `json:"project,omitempty" readOnly:"true" doc:"The project whose files own it, if any."`
 	Revised
 }
 
 func channelOf(c models.Channel) Channel {
-	return Channel{c.ID, c.Name, c.Kind, fieldValuesOf(c.Settings, c.Secrets), neverNull(c.Levels), &c.AllDatasets, revisedOf(c.Revised)}
+	return Channel{c.ID, c.Name, c.Kind, fieldValuesOf(c.Settings, c.Secrets), neverNull(c.Levels), &c.AllDatasets, c.Project, revisedOf(c.Revised)}
 }
 
 // withInput converts the channel and passes it to do. The fields of its errors get the names that the request has.

@@ -9,6 +9,7 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -92,7 +93,10 @@ func (c *Client) Diff(ctx context.Context, request DiffRequest) (Comparison, err
 // Export is Service.Export on the server.
 func (c *Client) Export(ctx context.Context, request ExportRequest) (file []byte, err error) {
 	address := c.server.JoinPath(ExportPath)
-	address.RawQuery = url.Values{"dataset": request.Datasets, "format": {string(request.Format)}}.Encode()
+	address.RawQuery = url.Values{
+		"dataset": request.Datasets, "format": {string(request.Format)},
+		"sources": {strconv.FormatBool(request.Sources)}, "channels": {strconv.FormatBool(request.Channels)},
+	}.Encode()
 	err = c.call(ctx, http.MethodGet, address, nil, YAMLType, func(reply io.Reader) error {
 		file, err = io.ReadAll(reply)
 		return err

@@ -18,6 +18,8 @@ import (
 type Dataset struct {
 	ID       int64    `json:"id" readOnly:"true"`
 	Name     string   `json:"name"`
+	Identity *string  `json:"identity,omitempty" doc:"Tells rule files which dataset this is, whatever its name. An edit that leaves it out keeps it as it is."`
+	Project  string   `json:"project,omitempty" readOnly:"true" doc:"The project whose files own it, if any."`
 	SourceID int64    `json:"source_id"`
 	Source   string   `json:"source" readOnly:"true" doc:"NAME, or NAME@Dev."`
 	Tables   []string `json:"tables" doc:"Names or patterns."`
@@ -49,7 +51,7 @@ type Dataset struct {
 
 func datasetOf(d query.DatasetSummary) Dataset {
 	dataset := Dataset{
-		ID: d.ID, Name: d.Name, SourceID: d.SourceID, Source: d.Source.Ref().String(),
+		ID: d.ID, Name: d.Name, Identity: &d.Identity, Project: d.Project, SourceID: d.SourceID, Source: d.Source.Ref().String(),
 		Tables: mapped(d.Tables, checks.Selector.String), Exclude: mapped(d.Exclude, checks.Selector.String),
 		Shards: mapped(d.Shards, checks.Selector.String), Grace: new(schedule.GraceText(d.Grace)),
 		Schedule: d.Schedule, Timezone: d.Timezone, Owner: d.Owner, Tags: neverNull(d.Tags), Channels: neverNull(d.Channels), Filter: d.Filter,
@@ -67,6 +69,9 @@ func (s Service) datasetSpec(ctx context.Context, d Dataset) (spec.Dataset, erro
 	spec := spec.Dataset{
 		Name: d.Name, Schedule: d.Schedule, Timezone: d.Timezone, Owner: d.Owner, Tags: d.Tags, Channels: d.Channels, Filter: d.Filter,
 		Live: d.Live != nil && *d.Live,
+	}
+	if d.Identity != nil {
+		spec.Identity = *d.Identity
 	}
 	stored, err := s.Store.Read(ctx).Source(d.SourceID)
 	if problem.Is(err, problem.Missing) {
@@ -87,6 +92,9 @@ func (s Service) datasetSpec(ctx context.Context, d Dataset) (spec.Dataset, erro
 
 // keepLeftOut is for a program from before a field, which sends back only what it knows.
 func (d Dataset) keepLeftOut(edited *spec.Dataset, stored models.Dataset) {
+	if d.Identity == nil {
+		edited.Identity = stored.Identity
+	}
 	if d.Live == nil {
 		edited.Live = stored.Live
 	}
@@ -105,6 +113,7 @@ type DatasetsRequest struct {
 	State    checks.Status `query:"state" enum:"pass,warn,fail,error"`
 	Owner    string        `query:"owner"`
 	Tag      string        `query:"tag"`
+	Project  string        `query:"project"`
 }
 
 // Datasets lists datasets by name.
@@ -112,7 +121,7 @@ func (s Service) Datasets(ctx context.Context, in DatasetsRequest) (Page[Dataset
 	summaries, err := s.Monitor.Queries.Summaries(ctx)
 	return pageFrom(in.Paging, slices.DeleteFunc(summaries, func(d query.DatasetSummary) bool {
 		wanted := plain.ContainsFold(d.Name, in.Text) && allows(in.SourceID, d.SourceID) && allows(in.State, d.State) && allows(in.Owner, d.Owner)
-		return !wanted || in.Tag != "" && !slices.Contains(d.Tags, in.Tag)
+		return !wanted || !allows(in.Project, d.Project) || in.Tag != "" && !slices.Contains(d.Tags, in.Tag)
 	}), datasetOf), err
 }
 

@@ -2,20 +2,46 @@ package api
 
 import (
 	"errors"
+	"path"
+	"strings"
 	"unicode/utf8"
 
 	"schemawatch/internal/config"
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/rulefile"
+	"schemawatch/internal/spec"
 )
 
 // File is a file as a person saved it.
 type File struct {
-	Name    string `json:"name,omitempty" maxLength:"4096" doc:"Only for naming the file in messages."`
-	Content string `json:"content,omitempty"`
-	Base64  []byte `json:"content_base64,omitempty" doc:"In place of content, for a file that is not UTF-8."`
-	// Origin is config.RuleFile's. It means nothing on another machine, so it is never sent.
+	Name    string            `json:"name,omitempty" maxLength:"4096" doc:"Names the file in messages. Keep it the same, so that a dataset that is renamed in it is noticed."`
+	Content string            `json:"content,omitempty"`
+	Base64  []byte            `json:"content_base64,omitempty" doc:"In place of content, for a file that is not UTF-8."`
+	Secrets map[string]string `json:"secrets,omitempty" writeOnly:"true" doc:"The value of each reference in the file, under a key such as ${env:NAME}. The server looks none up."`
+	// Origin is config.RuleFile's, and Folder is what the file's relative paths start from. They mean nothing on another
+	// machine, so they are never sent.
 	Origin string `json:"-"`
+	Folder string `json:"-"`
+}
+
+// StandardInput is the Name of a file that was piped in.
+const StandardInput = "<stdin>"
+
+// sentAs spells the file's name the same way, however it was typed. A pipe's name tells nothing.
+func (f File) sentAs() string {
+	if f.Name == "" || f.Name == StandardInput || strings.HasPrefix(f.Name, "/dev/") || len(spec.CheckText("name", "", f.Name)) > 0 {
+		return ""
+	}
+	return path.Clean(strings.ReplaceAll(f.Name, `\`, "/"))
+}
+
+// Parse reads the file as a rule file.
+func (f File) Parse() (rulefile.File, error) {
+	content, err := rulefile.Parse(f.bytes())
+	if err == nil {
+		err = checkConnections(content)
+	}
+	return content, f.wrap(err)
 }
 
 // FileOf keeps every byte, which a JSON string alone would not.
@@ -54,9 +80,9 @@ func parseFiles(files []File, datasetName string) ([]config.RuleFile, error) {
 	var parsed []config.RuleFile
 	var errs error
 	for _, file := range files {
-		content, err := rulefile.Parse(file.bytes())
-		errs = errors.Join(errs, file.wrap(err))
-		parsed = append(parsed, config.RuleFile{File: content, Label: file.Name, Origin: file.Origin, Name: datasetName})
+		content, err := file.Parse()
+		errs = errors.Join(errs, err)
+		parsed = append(parsed, config.RuleFile{File: content, Label: file.Name, Origin: file.Origin, SentAs: file.sentAs(), Name: datasetName})
 	}
 	return parsed, errs
 }

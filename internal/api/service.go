@@ -18,7 +18,16 @@ type Service struct {
 	StartedBy models.Starter
 	// FromOperator is true on the command line, and never for a server's callers.
 	FromOperator bool
+	// Admin is true for a server's caller who has that role.
+	Admin bool
 }
+
+func (s Service) isAdmin() bool { return s.Admin || s.FromOperator }
+
+// AdminOnly refuses a request for what it holds, which the route's role cannot tell.
+type AdminOnly struct{ What, Fix string }
+
+func (e AdminOnly) Error() string { return e.What + " needs the admin role. " + e.Fix }
 
 // deliver sends the alerts that are due. Only the command line does this, because no server may be running to send
 // them.

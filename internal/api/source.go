@@ -46,6 +46,7 @@ type Source struct {
 	FieldValues
 	MaxScans int    `json:"max_scans" required:"false" doc:"How many scans may read the source at once."`
 	Address  string `json:"address" readOnly:"true" doc:"The server and database."`
+	Project  string `json:"project,omitempty" readOnly:"true" doc:"The project whose files own it, if any."`
 	Revised
 
 	ReadTimeoutSeconds *int     `json:"read_timeout_seconds,omitempty" doc:"How long a scan waits for the source. 0 is the server's --read-timeout. Left out, it stays as it is."`
@@ -69,7 +70,7 @@ func backoffOf(b *models.Backoff) *Backoff {
 
 func sourceOf(s models.Source) Source {
 	return Source{
-		ID: s.ID, Name: s.Name, Environment: s.Environment, Engine: s.Engine,
+		ID: s.ID, Name: s.Name, Environment: s.Environment, Engine: s.Engine, Project: s.Project,
 		FieldValues: fieldValuesOf(s.Settings, s.Secrets), MaxScans: s.MaxScans, Address: connector.Address(s), Revised: revisedOf(s.Revised),
 		ReadTimeoutSeconds: &s.ReadTimeoutSeconds, Backoff: backoffOf(s.Backoff),
 	}

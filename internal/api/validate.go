@@ -16,6 +16,8 @@ type ValidFile struct {
 	Datasets  int    `json:"datasets"`
 	Rules     int    `json:"rules"`
 	Templates int    `json:"templates"`
+	Sources   int    `json:"sources,omitempty"`
+	Channels  int    `json:"channels,omitempty"`
 }
 
 // Validate finds the errors that need no store and no source to be seen.
@@ -25,7 +27,7 @@ func Validate(request ValidateRequest) (outcome ValidateOutcome, err error) {
 		return outcome, err
 	}
 	for _, file := range files {
-		valid := ValidFile{Name: file.Label, Templates: len(file.Templates)}
+		valid := ValidFile{Name: file.Label, Templates: len(file.Templates), Sources: len(file.Sources), Channels: len(file.Channels)}
 		for _, document := range file.Documents {
 			valid.Datasets += len(document.Datasets)
 			valid.Rules += len(document.Rules)

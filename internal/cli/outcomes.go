@@ -85,6 +85,12 @@ func Valid(files []api.ValidFile) []string {
 		if file.Templates > 0 {
 			holds += ", " + plain.Count(file.Templates, "template", "templates")
 		}
+		if file.Sources > 0 {
+			holds += ", " + plain.Count(file.Sources, "source", "sources")
+		}
+		if file.Channels > 0 {
+			holds += ", " + plain.Count(file.Channels, "channel", "channels")
+		}
 		lines[i] = fmt.Sprintf("%s is valid: %s.", file.Name, holds)
 		if file.Datasets == 0 && file.Rules > 0 {
 			lines[i] += " With no dataset it can be pasted into a dataset's page, but not applied."

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,11 @@ type RuleFile struct {
 	// that was sent to a server has no path, so those datasets take Name.
 	Origin string
 	Name   string
+	// SentAs is what the sender calls a file that has no Origin. It only helps to notice a rename.
+	SentAs string
+	// SourceInputs and ChannelInputs are the file's Sources and Channels with their secrets filled in. Only these are saved.
+	SourceInputs  []Declared[SourceInput]
+	ChannelInputs []Declared[ChannelInput]
 	// Imported files only add and update: what they do not mention stays.
 	Imported bool
 }
@@ -38,13 +44,21 @@ type ApplyRequest struct {
 	Files []RuleFile
 	// Overrides are saved by Apply. A check uses them once, and stores no secret.
 	Overrides connector.Overrides
-	// Force overwrites what was edited in the browser.
+	// Project, if set, becomes the owner of what the files name. Prune deletes what else it owns.
+	Project string
+	Prune   bool
+	// Admin lets Prune delete sources and channels.
+	Admin bool
+	// Force overwrites what was edited in the browser, and what another project owns.
 	Force bool
 	// ByHand marks text that a person pasted, which counts as an edit in the browser.
 	ByHand bool
+
+	// onlyCompares marks the dry run of a check.
+	onlyCompares bool
 }
 
-// Effect is what applying a file did to a dataset.
+// Effect is what applying a file did to one thing.
 type Effect string
 
 // The effects.
@@ -52,6 +66,7 @@ const (
 	Created   Effect = "created"
 	Updated   Effect = "updated"
 	Unchanged Effect = "unchanged"
+	Deleted   Effect = "deleted"
 )
 
 // Applied is one dataset of an applied file.
@@ -65,7 +80,9 @@ type Applied struct {
 // ApplyOutcome says what applying files did, or would do.
 type ApplyOutcome struct {
 	Datasets []Applied
-	Losses   Losses
+	// Steps are what happens to each source and channel of the files, and to each template and dataset that changes.
+	Steps  []Step
+	Losses Losses
 	// Notes are sentences that the person should read.
 	Notes []string
 }
@@ -83,13 +100,17 @@ func (f FileErrors) Unwrap() error { return f.Errors }
 func (s Files) Apply(ctx context.Context, request ApplyRequest) (outcome ApplyOutcome, err error) {
 	err = s.edit(ctx, request.Edit, subject{}, func(tx *editTx) error {
 		outcome, err = tx.apply(request, (*editTx).saveOverride)
+		outcome.Steps = tx.plan()
 		return err
 	})
 	return outcome, err
 }
 
 func (tx *editTx) apply(request ApplyRequest, useOverride overrideUse) (ApplyOutcome, error) {
-	a := &applier{editTx: tx, request: request, claimed: map[int64]bool{}}
+	if err := CheckProject(request.Project, request.Prune); err != nil {
+		return ApplyOutcome{}, err
+	}
+	a := &applier{editTx: tx, request: request, errs: make([]rulefile.Errors, len(request.Files)), given: map[givenName]bool{}}
 	if err := a.useOverrides(useOverride); err != nil {
 		return ApplyOutcome{}, err
 	}
@@ -104,52 +125,106 @@ type applier struct {
 	*editTx
 	request ApplyRequest
 	outcome ApplyOutcome
-	// claimed holds the datasets that an entry has been matched with.
-	claimed map[int64]bool
+	// errs holds the errors of each file.
+	errs []rulefile.Errors
+	// given holds the names that the files have used so far.
+	given map[givenName]bool
 }
 
-// applyFiles joins the errors of all files.
-func (a *applier) applyFiles() error {
-	var errs []error
-	for _, file := range a.request.Files {
-		err := a.applyFile(file)
-		if err != nil && !problem.HasCause[FileErrors](err) {
-			return err
-		}
-		errs = append(errs, err)
+type givenName struct{ kind, name string }
+
+// once refuses a name that an earlier entry has, in any of the files.
+func (a *applier) once(kind, name string) error {
+	if name != "" && a.given[givenName{kind, name}] {
+		return problem.New(problem.BadInput, "The %s %q is given twice. Give each its own.", kind, name)
 	}
-	return errors.Join(errs...)
+	a.given[givenName{kind, name}] = true
+	return nil
 }
 
-func (a *applier) applyFile(file RuleFile) error {
-	var errs rulefile.Errors
-	notes, err := a.applyTemplates(file.Templates, a.request)
-	if err := collectFileErrors(&errs, err); err != nil {
+// collect keeps a problem as an error at a place in a file, and returns any other error.
+func (a *applier) collect(file int, at spec.Position, err error) error {
+	return collectFileErrors(&a.errs[file], atPosition(at, err))
+}
+
+// applyFiles joins the errors of all files. Datasets come last, so that they may use what any file holds.
+func (a *applier) applyFiles() error {
+	if err := a.applyConnections(); err != nil {
 		return err
 	}
+	repeated := a.repeatedTemplates()
+	for i, file := range a.request.Files {
+		if err := a.applyFileTemplates(i, lists.Keep(file.Templates, func(t rulefile.Template) bool { return !repeated(t) })); err != nil {
+			return err
+		}
+	}
+	entries, left, err := a.matchDatasets()
+	if err != nil {
+		return err
+	}
+	// This comes first, as it frees names.
+	if err := a.pruneDatasets(left); err != nil {
+		return err
+	}
+	for i, file := range a.request.Files {
+		if err := a.applyFileTemplates(i, lists.Keep(file.Templates, repeated)); err != nil {
+			return err
+		}
+		if err := a.applyDatasets(i, entries[i]); err != nil {
+			return err
+		}
+	}
+	if err := a.fileErrors(); err != nil {
+		return err
+	}
+	return a.pruneShared()
+}
+
+// repeatedTemplates tells the templates that several files have. Each file's rules get their own file's.
+func (a *applier) repeatedTemplates() func(rulefile.Template) bool {
+	uses := map[string]int{}
+	for _, file := range a.request.Files {
+		for _, template := range file.Templates {
+			uses[template.Rule.Name]++
+		}
+	}
+	return func(template rulefile.Template) bool { return uses[template.Rule.Name] > 1 }
+}
+
+func (a *applier) applyFileTemplates(file int, templates []rulefile.Template) error {
+	notes, err := a.applyTemplates(templates, a.request)
 	a.outcome.Notes = append(a.outcome.Notes, notes...)
-	for _, document := range file.Documents {
+	return collectFileErrors(&a.errs[file], err)
+}
+
+func (a *applier) fileErrors() error {
+	var all []error
+	for i, errs := range a.errs {
+		if len(errs) > 0 {
+			slices.SortStableFunc(errs, func(a, b rulefile.Error) int { return a.Line - b.Line })
+			all = append(all, FileErrors{a.request.Files[i].Label, errs})
+		}
+	}
+	return errors.Join(all...)
+}
+
+func (a *applier) applyDatasets(file int, entries []fileEntry) error {
+	for _, document := range a.request.Files[file].Documents {
 		if len(document.Datasets) == 0 && len(document.Rules) > 0 {
-			errs = append(errs, rulefile.Error{Position: document.Rules[0].At,
+			a.errs[file] = append(a.errs[file], rulefile.Error{Position: document.Rules[0].At,
 				Message: "These rules have no dataset. Add a datasets list, or paste them into a dataset's page."})
 		}
 	}
-	entries := entriesOf(file)
-	a.nameEntries(file, entries)
 	for _, entry := range entries {
-		if err := collectFileErrors(&errs, atPosition(entry.At, a.applyEntry(entry, entries))); err != nil {
+		if err := a.collect(file, entry.At, a.applyEntry(entry)); err != nil {
 			return err
 		}
-	}
-	if len(errs) > 0 {
-		slices.SortStableFunc(errs, func(a, b rulefile.Error) int { return a.Line - b.Line })
-		return FileErrors{file.Label, errs}
 	}
 	return nil
 }
 
-func (a *applier) applyEntry(entry fileEntry, siblings []fileEntry) error {
-	d, err := a.findDraft(entry, siblings)
+func (a *applier) applyEntry(entry fileEntry) error {
+	d, err := a.draftFor(entry)
 	if err != nil {
 		return err
 	}
@@ -164,7 +239,9 @@ func (a *applier) applyEntry(entry fileEntry, siblings []fileEntry) error {
 		}
 		d.dataset.Name, d.dataset.Unnamed = spec.Name, d.stored.ID == 0 || d.stored.Unnamed
 	}
-	if entry.Name == "" || !d.dataset.Unnamed || d.dataset.Name != entry.Name {
+	// An import leaves a dataset with the file that it came from.
+	staysWithItsFile := entry.imported && d.stored.Origin != "" || entry.Name != "" && d.dataset.Unnamed && d.dataset.Name == entry.Name
+	if !staysWithItsFile {
 		d.dataset.Origin, d.dataset.OriginPlace = entry.origin, entry.place
 	}
 	var errs rulefile.Errors
@@ -185,16 +262,20 @@ func (a *applier) applyEntry(entry fileEntry, siblings []fileEntry) error {
 
 func (a *applier) write(d *draft, entry fileEntry) error {
 	changed := d.changed()
-	written := rulefile.File{Documents: []rulefile.Document{{Datasets: []spec.Dataset{entry.Dataset}, Rules: entry.rules}}}
-	note, err := a.request.resolveConflict(&d.dataset.Provenance, written, changed, "dataset", d.stored.Name)
+	note, conflict := a.request.resolveConflict(&d.dataset.Provenance, entry.digest(), changed, "dataset", d.stored.Name)
+	if note != "" {
+		edited := d.stored
+		edited.Origin, edited.OriginPlace = d.dataset.Origin, d.dataset.OriginPlace
+		d.dataset, d.rules, changed = edited, d.storedRules, false
+		a.outcome.Notes = append(a.outcome.Notes, note)
+	}
+	var err error
+	d.dataset.Project, err = a.request.owner(aDataset, d.stored.Name, d.stored.Project, changed)
 	applied := Applied{Effect: Unchanged}
 	switch {
-	case err != nil:
-		return err
-	case note != "":
-		d.dataset = d.stored
-		a.outcome.Notes = append(a.outcome.Notes, note)
-	case changed:
+	case err != nil || conflict != nil:
+		return cmp.Or(err, conflict)
+	case changed || d.dataset.Project != d.stored.Project:
 		applied = d.summary()
 		err = a.save(d)
 		if err == nil {
@@ -207,7 +288,10 @@ func (a *applier) write(d *draft, entry fileEntry) error {
 		return err
 	}
 	applied.Dataset = d.dataset
-	a.claimed[d.dataset.ID] = true
+	if d.stored.ID != 0 && d.stored.Name != d.dataset.Name {
+		a.outcome.Notes = append(a.outcome.Notes, fmt.Sprintf(
+			"The dataset %q is renamed to %q. It keeps its baselines, history and incidents.", d.stored.Name, d.dataset.Name))
+	}
 	a.outcome.Datasets = append(a.outcome.Datasets, applied)
 	if engine := d.dataset.Source.Engine; d.dataset.Live && !engines.CanBeLive(engine) {
 		a.outcome.Notes = append(a.outcome.Notes, fmt.Sprintf("The dataset %q cannot be live. %v", d.dataset.Name, engines.NeverLive(engine)))

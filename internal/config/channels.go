@@ -39,16 +39,8 @@ type ChannelInput struct {
 func (s Channels) Save(ctx context.Context, edit Edit, input ChannelInput) (saved models.Channel, err error) {
 	input.Name = strings.TrimSpace(input.Name)
 	err = s.edit(ctx, edit, subject{aChannel, input.ID}, func(tx *editTx) error {
-		problems, err := tx.checkRouting(input)
-		if err != nil {
+		if saved, input, err = tx.checkChannel(input); err != nil {
 			return err
-		}
-		saved, input.Channel, err = s.complete(tx.Queries, input)
-		if err := collectProblems(&problems, err); err != nil {
-			return err
-		}
-		if len(problems) > 0 {
-			return problems
 		}
 		// Even a save that changes nothing tries the waiting alerts again.
 		if input.ID != 0 {
@@ -59,6 +51,19 @@ func (s Channels) Save(ctx context.Context, edit Edit, input ChannelInput) (save
 		return tx.updateChannel(&saved, input)
 	})
 	return saved, err
+}
+
+// checkChannel loads the stored channel, if any, and completes the input.
+func (tx *editTx) checkChannel(input ChannelInput) (stored models.Channel, _ ChannelInput, err error) {
+	problems, err := tx.checkRouting(input)
+	if err != nil {
+		return stored, input, err
+	}
+	stored, input.Channel, err = completeChannel(tx.Queries, tx.vault, input)
+	if err := collectProblems(&problems, err); err != nil {
+		return stored, input, err
+	}
+	return stored, input, problems.OrNil()
 }
 
 func (tx *editTx) updateChannel(stored *models.Channel, input ChannelInput) (err error) {
@@ -128,8 +133,8 @@ func (tx *editTx) checkRouting(input ChannelInput) (problem.List, error) {
 	return problems, err
 }
 
-// complete loads the stored channel, if any, and fills in the secrets that an input keeps.
-func (s Channels) complete(q models.Queries, input ChannelInput) (stored models.Channel, edited channel.Config, err error) {
+// completeChannel loads the stored channel, if any, and fills in the secrets that an input keeps.
+func completeChannel(q models.Queries, vault settings.Vault, input ChannelInput) (stored models.Channel, edited channel.Config, err error) {
 	edited = input.Channel
 	if input.ID != 0 {
 		if stored, err = q.Channel(input.ID); err != nil {
@@ -138,7 +143,7 @@ func (s Channels) complete(q models.Queries, input ChannelInput) (stored models.
 	}
 	kind, ok := channel.Find(stored.Kind)
 	if ok && stored.Kind == edited.Kind && !input.ForgetSecrets {
-		edited.Values, err = keepSecrets(s.Vault, kind.Fields, stored.Settings, stored.Secrets, edited.Values)
+		edited.Values, err = keepSecrets(vault, kind.Fields, stored.Settings, stored.Secrets, edited.Values)
 		if err != nil {
 			return stored, edited, err
 		}
@@ -169,7 +174,7 @@ func (tx *editTx) renameChannelInDatasets(from, to string) error {
 
 // Test sends a test message as an input says, and saves nothing.
 func (s Channels) Test(ctx context.Context, input ChannelInput) error {
-	_, to, err := s.complete(s.Store.Read(ctx), input)
+	_, to, err := completeChannel(s.Store.Read(ctx), s.Vault, input)
 	if err != nil {
 		return err
 	}
@@ -178,14 +183,16 @@ func (s Channels) Test(ctx context.Context, input ChannelInput) error {
 
 // Delete removes a channel, its delivery log and its unsent alerts.
 func (s Channels) Delete(ctx context.Context, edit Edit, id int64) error {
-	return s.edit(ctx, edit, subject{aChannel, id}, func(tx *editTx) error {
-		channel, err := tx.Channel(id)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(tx.renameChannelInDatasets(channel.Name, ""), tx.DeleteChannel(id)); err != nil {
-			return err
-		}
-		return tx.audit("channel.delete", channel.Name, string(channel.Kind))
-	})
+	return s.edit(ctx, edit, subject{aChannel, id}, func(tx *editTx) error { return tx.deleteChannel(id) })
+}
+
+func (tx *editTx) deleteChannel(id int64) error {
+	channel, err := tx.Channel(id)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(tx.renameChannelInDatasets(channel.Name, ""), tx.DeleteChannel(id)); err != nil {
+		return err
+	}
+	return tx.audit("channel.delete", channel.Name, string(channel.Kind))
 }

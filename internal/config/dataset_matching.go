@@ -1,9 +1,11 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/lib/problem"
@@ -21,7 +23,27 @@ type fileEntry struct {
 	imported bool
 	// saysNotLive is true for live: false, which an import must not take for silence.
 	saysNotLive bool
+	// namedByFlag is true if the name is not the file's own.
+	namedByFlag bool
+	// storedID is that of the dataset that the entry was matched with, or 0.
+	storedID int64
 }
+
+func (e fileEntry) digest() string {
+	return digestOf(rulefile.File{Documents: []rulefile.Document{{Datasets: []spec.Dataset{e.Dataset}, Rules: e.rules}}})
+}
+
+// sentPrefix starts the origin of a file that has no path on this machine. Anyone may send a file of the same name.
+const sentPrefix = "sent:"
+
+func (f RuleFile) origin() string {
+	if f.Origin == "" && f.SentAs != "" {
+		return sentPrefix + f.SentAs
+	}
+	return f.Origin
+}
+
+func isPath(origin string) bool { return origin != "" && !strings.HasPrefix(origin, sentPrefix) }
 
 func entriesOf(file RuleFile) []fileEntry {
 	var entries []fileEntry
@@ -29,7 +51,8 @@ func entriesOf(file RuleFile) []fileEntry {
 	for _, document := range file.Documents {
 		for i, dataset := range document.Datasets {
 			entries = append(entries, fileEntry{
-				dataset, document.Rules, file.Origin, places[dataset.Source], file.Imported, slices.Contains(document.SayNotLive, i),
+				Dataset: dataset, rules: document.Rules, origin: file.origin(), place: places[dataset.Source],
+				imported: file.Imported, saysNotLive: slices.Contains(document.SayNotLive, i),
 			})
 			places[dataset.Source]++
 		}
@@ -46,7 +69,7 @@ func (a *applier) nameEntries(file RuleFile, entries []fileEntry) {
 		case entry.Name != "":
 			continue
 		case file.Name != "":
-			entry.Name = file.Name
+			entry.Name, entry.namedByFlag = file.Name, true
 		case a.request.ByHand:
 			entry.Name = generatedName(entry.Dataset)
 		default:
@@ -68,30 +91,82 @@ func generatedName(dataset spec.Dataset) string {
 	return name
 }
 
-// findDraft matches an entry with a stored dataset: by name, or else by its file and its place there.
-func (a *applier) findDraft(entry fileEntry, siblings []fileEntry) (*draft, error) {
-	if entry.Name == "" && entry.origin == "" {
-		return nil, problem.New(problem.BadInput, "On a server or from standard input, a dataset needs a name. Add name to it, or give --name.")
+// datasetKey is a way to match an entry with a stored dataset. An empty key matches nothing.
+type datasetKey struct {
+	ofEntry  func(fileEntry) string
+	ofStored func(models.Dataset) string
+}
+
+// datasetKeys has the most reliable first.
+var datasetKeys = []datasetKey{
+	{func(e fileEntry) string { return e.Identity }, func(d models.Dataset) string { return d.Identity }},
+	{func(e fileEntry) string { return strings.TrimSpace(e.Name) }, func(d models.Dataset) string { return d.Name }},
+	// A dataset is given its first name.
+	{
+		func(e fileEntry) string { return placeKey(e.Name != "", e.origin, e.place, e.Source) },
+		func(d models.Dataset) string { return placeKey(d.Unnamed, d.Origin, d.OriginPlace, d.Source.Ref()) },
+	},
+	{
+		func(e fileEntry) string { return placeKey(e.Name == "", e.origin, e.place, e.Source) },
+		func(d models.Dataset) string { return placeKey(true, d.Origin, d.OriginPlace, d.Source.Ref()) },
+	},
+}
+
+func placeKey(counts bool, origin string, place int, source spec.SourceRef) string {
+	if !counts || !isPath(origin) {
+		return ""
 	}
-	named, found, err := a.DatasetNamed(entry.Name)
-	switch {
-	case err != nil:
-		return nil, err
-	case found && a.claimed[named.ID]:
-		return nil, problem.New(problem.BadInput, "The dataset %q is given twice. Give each its own name.", entry.Name)
-	case found:
-		return a.draftOf(named.ID)
-	case entry.origin == "":
-		return &draft{}, nil
-	}
-	sameFile, err := a.Datasets(models.DatasetFilter{Origin: entry.origin, OldestFirst: true})
-	for _, d := range sameFile {
-		taken := a.claimed[d.ID] || slices.ContainsFunc(siblings, func(other fileEntry) bool { return other.Name == d.Name })
-		if d.OriginPlace == entry.place && d.Source.Ref() == entry.Source && !taken && (entry.Name == "" || d.Unnamed) {
-			return a.draftOf(d.ID)
+	return fmt.Sprintf("%q %d %q", origin, place, source)
+}
+
+// matchDatasets gives the entries of each file, matched with stored datasets, and the datasets that none matched.
+func (a *applier) matchDatasets() (byFile [][]fileEntry, left []models.Dataset, err error) {
+	var unmatched []*fileEntry
+	for _, file := range a.request.Files {
+		entries := entriesOf(file)
+		a.nameEntries(file, entries)
+		byFile = append(byFile, entries)
+		for i := range entries {
+			unmatched = append(unmatched, &entries[i])
 		}
 	}
-	return &draft{}, err
+	if left, err = a.Datasets(models.DatasetFilter{OldestFirst: true}); err != nil {
+		return nil, nil, err
+	}
+	for _, key := range datasetKeys {
+		unmatched, left = key.match(unmatched, left)
+	}
+	left, err = a.matchRenamed(unmatched, left)
+	return byFile, left, err
+}
+
+// match returns what is still unmatched, on both sides.
+func (k datasetKey) match(entries []*fileEntry, stored []models.Dataset) ([]*fileEntry, []models.Dataset) {
+	ids, taken := map[string]int64{}, map[int64]bool{}
+	for _, dataset := range slices.Backward(stored) {
+		ids[k.ofStored(dataset)] = dataset.ID
+	}
+	delete(ids, "")
+	for _, entry := range entries {
+		if id := ids[k.ofEntry(*entry)]; !taken[id] {
+			entry.storedID, taken[id] = id, true
+		}
+	}
+	return slices.DeleteFunc(entries, func(e *fileEntry) bool { return e.storedID != 0 }),
+		slices.DeleteFunc(stored, func(d models.Dataset) bool { return taken[d.ID] })
+}
+
+func (a *applier) draftFor(entry fileEntry) (*draft, error) {
+	if entry.Name == "" && entry.Identity == "" && !isPath(entry.origin) {
+		return nil, problem.New(problem.BadInput, "On a server or from standard input, a dataset needs a name. Add name to it, or give --name.")
+	}
+	if err := cmp.Or(a.once("dataset", entry.Name), a.once("identity", entry.Identity)); err != nil {
+		return nil, err
+	}
+	if entry.storedID == 0 {
+		return &draft{}, nil
+	}
+	return a.draftOf(entry.storedID)
 }
 
 // nameFor keeps the name of a dataset that has none in its file, or makes one up that is free.

@@ -57,11 +57,16 @@ func (s Datasets) Update(ctx context.Context, edit Edit, id int64, settings spec
 	return dataset, err
 }
 
+var errOnlyApply error = problem.New(problem.BadInput, "Only schemawatch apply saves sources and channels from a file. Remove them here.")
+
 // Replace makes a dataset what a pasted file says: its rules, and its
 // own settings too if the file has a dataset.
 func (s Datasets) Replace(ctx context.Context, edit Edit, id int64, file rulefile.File) (dataset models.Dataset, err error) {
 	if len(file.Documents) != 1 || len(file.Documents[0].Datasets) > 1 {
 		return dataset, problem.New(problem.BadInput, "This page takes one dataset's rules. For a file with several datasets, use Import rules.")
+	}
+	if file.HasConnections() {
+		return dataset, errOnlyApply
 	}
 	document := file.Documents[0]
 	err = s.edit(ctx, edit, subject{aDataset, id}, func(tx *editTx) error {
@@ -145,6 +150,9 @@ func (s Datasets) CreateFromFile(ctx context.Context, edit Edit, text []byte) (m
 	}
 	if len(file.Documents) != 1 || len(file.Documents[0].Datasets) != 1 || len(file.Templates) > 0 {
 		return models.Dataset{}, problem.InField("yaml", "This page takes one dataset with its rules. For any other file, use Import rules.")
+	}
+	if file.HasConnections() {
+		return models.Dataset{}, errOnlyApply
 	}
 	rules := lists.Map(file.Documents[0].Rules, func(rule rulefile.Rule) checks.Rule { return rule.Rule })
 	return s.Create(ctx, edit, file.Documents[0].Datasets[0], rules...)

@@ -69,14 +69,29 @@ func (tx *editTx) setSpec(d *draft, settings spec.Dataset) error {
 	if len(problems) > 0 {
 		return problems
 	}
+	if err := tx.checkIdentity(d.stored, settings.Identity); err != nil {
+		return err
+	}
 	d.dataset.Unnamed = d.dataset.Unnamed && d.dataset.Name == settings.Name
 	d.dataset.SourceID, d.dataset.Source = src.ID, src
 	setSettings(&d.dataset, settings)
 	return nil
 }
 
+func (tx *editTx) checkIdentity(stored models.Dataset, identity string) error {
+	if identity == "" || identity == stored.Identity {
+		return nil
+	}
+	others, err := tx.Datasets(models.DatasetFilter{Identity: identity})
+	if len(others) > 0 {
+		return problem.InField("identity", "The dataset %q has the identity %q already. Give each its own.", others[0].Name, identity)
+	}
+	return err
+}
+
 // setSettings is the inverse of models.Dataset.Spec, apart from the source. A test holds both to every field.
 func setSettings(to *models.Dataset, from spec.Dataset) {
+	to.Identity = from.Identity
 	to.Name, to.Tables, to.Exclude, to.Filter = from.Name, from.Tables, from.Exclude, from.Filter
 	to.Schedule, to.Timezone = strings.TrimSpace(from.Schedule), strings.TrimSpace(from.Timezone)
 	if to.GraceEndsAt != nil {
@@ -127,6 +142,7 @@ func (tx *editTx) saveByHand(d *draft, action models.AuditAction, detail string)
 // save stores a draft, and all that follows from it.
 func (tx *editTx) save(d *draft) error {
 	dataset := &d.dataset
+	tx.saved = append(tx.saved, d)
 	tx.revise(&dataset.Revised)
 	if dataset.Schedule != d.stored.Schedule || dataset.Timezone != d.stored.Timezone || dataset.Paused {
 		scan.Reschedule(dataset, tx.Now)

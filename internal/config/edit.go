@@ -42,6 +42,10 @@ type editTx struct {
 	lost   map[Loss]bool
 	// changed is set by audit, which every change calls.
 	changed bool
+	dryRun  bool
+	// saved and steps are what the plan is made from.
+	saved []*draft
+	steps []Step
 }
 
 // subject is the thing whose revision an edit is checked against. Its id is 0 if it is new.
@@ -65,7 +69,7 @@ var errDryRun = errors.New("a dry run saves nothing")
 // edit runs fn in a transaction, and commits only if the edit's conditions hold.
 func (s *Editor) edit(ctx context.Context, edit Edit, subject subject, fn func(*editTx) error) error {
 	err := s.Store.WriteAs(ctx, edit.Actor, func(base txn.Tx) error {
-		tx := &editTx{Tx: base, vault: s.Vault}
+		tx := &editTx{Tx: base, vault: s.Vault, dryRun: edit.DryRun}
 		conflict, err := subject.conflict(tx.Queries, edit.Revision)
 		if err != nil {
 			return err

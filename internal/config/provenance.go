@@ -12,8 +12,7 @@ import (
 // resolveConflict decides whether a file may overwrite edits made in the browser. If it may, the provenance is
 // updated. If the file is the same as when it was last applied, the edits stay and a note says so. Otherwise it is
 // an error.
-func (r ApplyRequest) resolveConflict(p *models.Provenance, written rulefile.File, changed bool, noun, name string) (note string, err error) {
-	digest := fmt.Sprintf("%x", sha256.Sum256(rulefile.Marshal(written)))
+func (r ApplyRequest) resolveConflict(p *models.Provenance, digest string, changed bool, noun, name string) (note string, err error) {
 	switch {
 	case r.ByHand:
 		p.Edited = p.Edited || changed
@@ -26,4 +25,9 @@ func (r ApplyRequest) resolveConflict(p *models.Provenance, written rulefile.Fil
 			"The %s %q was edited in the browser, and this file would overwrite that. Export it and merge the two, or use --force.", noun, name)
 	}
 	return note, err
+}
+
+// digestOf identifies what a file says of one thing.
+func digestOf(written rulefile.File) string {
+	return fmt.Sprintf("%x", sha256.Sum256(rulefile.Marshal(written)))
 }

@@ -56,8 +56,8 @@ func (s Sources) Save(ctx context.Context, edit Edit, input SourceInput) (saved 
 	return saved, err
 }
 
-func (tx *editTx) saveSource(input SourceInput) (models.Source, error) {
-	input.Ref.Name = strings.TrimSpace(input.Ref.Name)
+// CheckSource checks all of a source but its connection, without a store.
+func CheckSource(input SourceInput) problem.List {
 	problems := checkSourceRef(input.Ref)
 	if input.MaxScans < 0 || input.MaxScans > maxScansLimit {
 		problems = append(problems, problem.InField("max_scans", "Scans at once must be a number from 1 to %d.", maxScansLimit))
@@ -66,6 +66,12 @@ func (tx *editTx) saveSource(input SourceInput) (models.Source, error) {
 		problems = append(problems, problem.InField("read_timeout_seconds",
 			"The read timeout must be a whole number of seconds, up to %s.", plain.Number(maxReadTimeoutSeconds)))
 	}
+	return problems
+}
+
+func (tx *editTx) saveSource(input SourceInput) (models.Source, error) {
+	input.Ref.Name = strings.TrimSpace(input.Ref.Name)
+	problems := CheckSource(input)
 	if len(problems) == 0 {
 		other, taken, err := tx.SourceNamed(input.Ref)
 		if err != nil {
@@ -154,30 +160,32 @@ func (s Sources) Test(ctx context.Context, input SourceInput) (catalog.Listing, 
 
 // Delete removes a source, its secrets and its datasets.
 func (s Sources) Delete(ctx context.Context, edit Edit, id int64) error {
-	return s.edit(ctx, edit, subject{aSource, id}, func(tx *editTx) error {
-		stored, err := tx.Source(id)
-		if err != nil {
+	return s.edit(ctx, edit, subject{aSource, id}, func(tx *editTx) error { return tx.deleteSource(id) })
+}
+
+func (tx *editTx) deleteSource(id int64) error {
+	stored, err := tx.Source(id)
+	if err != nil {
+		return err
+	}
+	datasets, err := tx.Datasets(models.DatasetFilter{SourceID: id})
+	if err != nil {
+		return err
+	}
+	for _, dataset := range datasets {
+		if err := tx.deleteDataset(dataset.ID); err != nil {
 			return err
 		}
-		datasets, err := tx.Datasets(models.DatasetFilter{SourceID: id})
-		if err != nil {
-			return err
-		}
-		for _, dataset := range datasets {
-			if err := tx.deleteDataset(dataset.ID); err != nil {
-				return err
-			}
-		}
-		if stored, err = tx.Source(id); err != nil {
-			return err
-		}
-		if err := tx.DeleteLineage(id); err != nil {
-			return err
-		}
-		stored.Secrets, stored.DeletedAt = nil, &tx.Now
-		if err := tx.SaveSource(&stored); err != nil {
-			return err
-		}
-		return tx.audit("source.delete", stored.Ref().String(), "with "+plain.Count(len(datasets), "dataset", "datasets"))
-	})
+	}
+	if stored, err = tx.Source(id); err != nil {
+		return err
+	}
+	if err := tx.DeleteLineage(id); err != nil {
+		return err
+	}
+	stored.Secrets, stored.DeletedAt = nil, &tx.Now
+	if err := tx.SaveSource(&stored); err != nil {
+		return err
+	}
+	return tx.audit("source.delete", stored.Ref().String(), "with "+plain.Count(len(datasets), "dataset", "datasets"))
 }

@@ -16,6 +16,7 @@ import (
 // ApplyForCheck applies files as check does, storing no secret, and returns what to
 // scan. It leaves out, with a note, the datasets whose rules are all disabled.
 func (s Files) ApplyForCheck(ctx context.Context, request ApplyRequest) (targets []scan.Target, outcome ApplyOutcome, err error) {
+	request.onlyCompares = request.DryRun
 	err = s.edit(ctx, request.Edit, subject{}, func(tx *editTx) error {
 		if outcome, err = tx.apply(request, (*editTx).registerOverride); err != nil {
 			return err
@@ -79,7 +80,7 @@ func entriesFor(base spec.SourceRef, file rulefile.File) ([]fileEntry, error) {
 		}
 	}
 	if len(entries) == 0 {
-		return nil, problem.InField("rules", "The rule file has only templates. Add the rules that use them.")
+		return nil, problem.InField("rules", "The rule file has no rules. Name a file that has some.")
 	}
 	return entries, nil
 }

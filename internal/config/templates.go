@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -93,23 +94,25 @@ func (tx *editTx) saveTemplate(template *models.Template, body checks.Rule, lock
 
 // Delete removes a saved template. The rules made from it stay as they are.
 func (s Templates) Delete(ctx context.Context, edit Edit, id int64) error {
-	return s.edit(ctx, edit, subject{aTemplate, id}, func(tx *editTx) error {
-		template, err := tx.Template(id)
-		if err != nil {
-			return err
-		}
-		err = tx.changeRulesFrom(template, func(rule checks.Rule) checks.Rule {
-			rule.Template = ""
-			return rule
-		})
-		if err != nil {
-			return err
-		}
-		if err := tx.DeleteTemplate(id); err != nil {
-			return err
-		}
-		return tx.audit("template.delete", template.Name, "")
+	return s.edit(ctx, edit, subject{aTemplate, id}, func(tx *editTx) error { return tx.deleteTemplate(id) })
+}
+
+func (tx *editTx) deleteTemplate(id int64) error {
+	template, err := tx.Template(id)
+	if err != nil {
+		return err
+	}
+	err = tx.changeRulesFrom(template, func(rule checks.Rule) checks.Rule {
+		rule.Template = ""
+		return rule
 	})
+	if err != nil {
+		return err
+	}
+	if err := tx.DeleteTemplate(id); err != nil {
+		return err
+	}
+	return tx.audit("template.delete", template.Name, "")
 }
 
 func (tx *editTx) changeRulesFrom(template models.Template, change func(checks.Rule) checks.Rule) error {
@@ -143,34 +146,49 @@ func (tx *editTx) changeRulesFrom(template models.Template, change func(checks.R
 // applyTemplates saves a file's templates, and returns a note for each that it changed or left as edited.
 func (tx *editTx) applyTemplates(written []rulefile.Template, request ApplyRequest) (notes []string, err error) {
 	for _, entry := range written {
-		spec := templateSpec(entry.Rule)
-		template, found, err := tx.TemplateNamed(spec.Name)
-		if err != nil {
-			return nil, err
-		}
-		changed := !found || template.Locked != entry.Locked || !sameJSON(template.Spec, spec)
-		asFile := rulefile.File{Templates: []rulefile.Template{{Rule: spec, Locked: entry.Locked}}}
-		note, err := request.resolveConflict(&template.Provenance, asFile, changed, "template", spec.Name)
-		switch {
-		case err != nil:
-		case note != "":
-			notes = append(notes, note)
-		case changed:
-			err = tx.saveTemplate(&template, spec, entry.Locked)
-			if found {
-				notes = append(notes, editedNote(template))
-			}
-			if found && request.ByHand {
-				tx.lose(Loss{Kind: TemplateReplaced}, "The saved template “%s” is replaced, for every dataset.", template.Name)
-			}
-		default:
-			err = tx.SaveTemplate(&template)
-		}
+		note, err := tx.applyTemplate(rulefile.Template{Rule: templateSpec(entry.Rule), Locked: entry.Locked}, request)
 		if err != nil {
 			return nil, atPosition(entry.At, err)
 		}
+		if note != "" {
+			notes = append(notes, note)
+		}
 	}
 	return notes, nil
+}
+
+func (tx *editTx) applyTemplate(written rulefile.Template, request ApplyRequest) (note string, err error) {
+	name := written.Rule.Name
+	stored, found, err := tx.TemplateNamed(name)
+	if err != nil {
+		return "", err
+	}
+	template := stored
+	changed := !found || stored.Locked != written.Locked || !sameJSON(stored.Spec, written.Rule)
+	digest := digestOf(rulefile.File{Templates: []rulefile.Template{written}})
+	note, conflict := request.resolveConflict(&template.Provenance, digest, changed, "template", name)
+	changed = changed && note == ""
+	template.Project, err = request.owner(aTemplate, name, stored.Project, changed)
+	switch {
+	case err != nil || conflict != nil:
+		return "", cmp.Or(err, conflict)
+	case changed:
+		err = tx.saveTemplate(&template, written.Rule, written.Locked)
+	default:
+		err = tx.SaveTemplate(&template)
+	}
+	if changed || template.Project != stored.Project {
+		before := orNil(found, rulefile.Template{Rule: stored.Spec, Locked: stored.Locked})
+		fields := rulefile.TemplateDifferences(before, rulefile.Template{Rule: template.Spec, Locked: template.Locked})
+		tx.addStep(aTemplate, name, effectOf(found, true), append(fields, projectDifference(stored.Project, template.Project)...))
+	}
+	if changed && found {
+		note = editedNote(template)
+		if request.ByHand {
+			tx.lose(Loss{Kind: TemplateReplaced}, "The saved template “%s” is replaced, for every dataset.", template.Name)
+		}
+	}
+	return note, err
 }
 
 // editedNote reports a template's edit, which no dataset's outcome would show.

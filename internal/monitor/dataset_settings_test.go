@@ -24,7 +24,7 @@ func TestEverySettingOfADatasetIsKeptEverywhere(t *testing.T) {
 	w := newWorld(t, models.Location{Dir: t.TempDir()}, testserver.SQLite(t))
 	w.channel("team", false, checks.Fail)
 	want := spec.Dataset{
-		Name: "Shop", Source: shop,
+		Name: "Shop", Identity: "shop-1", Source: shop,
 		Tables: loaded(rulefile.SplitTables("", "orders, fact_*")), Exclude: loaded(rulefile.SplitTables("", "fact_old")),
 		Shards: loaded(rulefile.SplitTables("", "fact_*")), Grace: 90 * time.Minute,
 		Schedule: "daily", Timezone: "Asia/Tokyo", Live: true, Owner: "ann", Tags: []string{"core"}, Channels: []string{"team"}, Filter: "dt=1",
@@ -41,8 +41,8 @@ func TestEverySettingOfADatasetIsKeptEverywhere(t *testing.T) {
 	inFile.At = spec.Position{}
 	assert.Equal(t, want, inFile, "a rule file")
 
-	// The form has no field for the source or the filter.
-	inForm := loaded(datasetform.Read(datasetform.Of(want, nil).Values).Applied(spec.Dataset{Source: shop, Filter: want.Filter}, time.Now()))
+	// The form has no field for the source, the identity or the filter.
+	inForm := loaded(datasetform.Read(datasetform.Of(want, nil).Values).Applied(spec.Dataset{Source: shop, Identity: want.Identity, Filter: want.Filter}, time.Now()))
 	assert.Equal(t, want, inForm, "the form")
 
 	service := api.Service{Monitor: w.Monitor, Store: w.config.Store, Actor: "ann"}

@@ -79,6 +79,7 @@ func (errs *keyErrors) checkSelectors(key string, selectors []checks.Selector) {
 func validateDataset(dataset spec.Dataset) keyErrors {
 	var errs keyErrors
 	errs.checkText("name", noItem, dataset.Name, maxNameLength)
+	errs.checkText("identity", noItem, dataset.Identity, maxNameLength)
 	errs.checkText("dataSource", noItem, dataset.Source.Name, maxNameLength)
 	errs.checkText("owner", noItem, dataset.Owner, maxNameLength)
 	errs.checkText("filter", noItem, dataset.Filter, maxTextLength)

@@ -14,6 +14,8 @@ type File struct {
 	// Documents are the parts between --- lines.
 	Documents []Document
 	Templates []Template
+	Sources   []Source
+	Channels  []Channel
 }
 
 // Document applies each of its rules to each of its datasets. One with no

@@ -14,7 +14,7 @@ func isRuleFile(n *node) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(n.items(), isBareRule)
+	return hasConnections(n) || slices.ContainsFunc(n.items(), isBareRule)
 }
 
 func isBareRule(n *node) bool { return n.has("assertion") || n.has("templateId") }
@@ -50,6 +50,13 @@ func (im *importer) addFile(file File, name string) {
 		im.File.Documents = append(im.File.Documents, document)
 	}
 	im.File.Templates = append(im.File.Templates, file.Templates...)
+	const onlyApply = "Only schemawatch apply saves sources and channels."
+	for _, source := range file.Sources {
+		im.LeftOut = append(im.LeftOut, LeftOut{source.At, "the source " + quote(source.Ref.String()), onlyApply})
+	}
+	for _, channel := range file.Channels {
+		im.LeftOut = append(im.LeftOut, LeftOut{channel.At, "the channel " + quote(channel.Name), onlyApply})
+	}
 }
 
 func (im *importer) checkScope(document Document) {

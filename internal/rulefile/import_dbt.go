@@ -15,7 +15,9 @@ var (
 	typeSize     = regexp.MustCompile(`\s*\([\d\s,]*\)`)
 )
 
-func isDBT(n *node) bool { return n.get("models").is(listNode) || n.get("sources").is(listNode) }
+func isDBT(n *node) bool {
+	return n.get("models").is(listNode) || n.get("sources").is(listNode) && !hasConnections(n)
+}
 
 func (im *importer) dbt(document *node) {
 	for key, value := range document.entries {

@@ -12,19 +12,11 @@ import (
 	"schemawatch/internal/spec/schedule"
 )
 
-// Marshal writes a rule file that Parse reads back as the same datasets, rules and templates.
+// Marshal writes a rule file that Parse reads back as the same.
 func Marshal(file File) []byte {
 	var w writer
-	if len(file.Templates) > 0 {
-		w.under("templates", func() {
-			for _, template := range file.Templates {
-				w.item(func() {
-					w.rule(template.Rule)
-					w.lineIf(template.Locked, "locked: true")
-				})
-			}
-		})
-	}
+	w.connections(file)
+	writeList(&w, "templates", file.Templates, (*writer).template)
 	for _, document := range file.Documents {
 		w.lineIf(w.Len() > 0, "---")
 		w.document(document)
@@ -37,6 +29,11 @@ func MarshalRule(rule checks.Rule) []byte {
 	var w writer
 	w.item(func() { w.rule(rule) })
 	return w.Bytes()
+}
+
+func (w *writer) template(template Template) {
+	w.rule(template.Rule)
+	w.lineIf(template.Locked, "locked: true")
 }
 
 func (w *writer) document(document Document) {
@@ -60,6 +57,7 @@ func (w *writer) document(document Document) {
 
 func (w *writer) dataset(dataset spec.Dataset) {
 	w.text("name", dataset.Name)
+	w.text("identity", dataset.Identity)
 	w.line("type: Table")
 	w.list("tables", lists.Map(dataset.Tables, checks.Selector.String))
 	if exclude := lists.Map(dataset.Exclude, checks.Selector.String); len(exclude) > 2 {

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	documentKeys = []string{"datasets", "rules", "templates", "computeResource"}
-	datasetKeys  = []string{"type", "name", "tables", "exclude", "shards", "grace", "dataSource", "schedule", "timezone", "live", "owner", "tags", "channels", "filter"}
+	documentKeys = []string{"datasets", "rules", "templates", "sources", "channels", "computeResource"}
+	datasetKeys  = []string{"type", "name", "identity", "tables", "exclude", "shards", "grace", "dataSource", "schedule", "timezone", "live", "owner", "tags", "channels", "filter"}
 	sourceKeys   = []string{"name", "envType"}
 )
 
@@ -86,7 +86,9 @@ func IsWholeFile(data []byte) bool {
 	return hasFileKeys(items[0]) || !isRuleFile(items[0]) && detect(items[0]).name != ""
 }
 
-func hasFileKeys(n *node) bool { return n.has("datasets") || n.has("rules") || n.has("templates") }
+func hasFileKeys(n *node) bool {
+	return n.has("datasets") || n.has("rules") || n.has("templates") || hasConnections(n)
+}
 
 // rejectOtherFormat gives one error, instead of many, for a document in another tool's format.
 func (r *reader) rejectOtherFormat(n *node) bool {
@@ -107,7 +109,7 @@ func (r *reader) rejectOtherFormat(n *node) bool {
 
 func (r *reader) file(documents []*node) File {
 	var file File
-	datasetNames, templateNames := uniqueNames{}, uniqueNames{}
+	datasetNames, identities, templateNames := uniqueNames{}, uniqueNames{}, uniqueNames{}
 	for _, n := range documents {
 		if r.rejectOtherFormat(n) {
 			continue
@@ -122,6 +124,10 @@ func (r *reader) file(documents []*node) File {
 		if document := r.document(n, datasetNames); len(document.Rules) > 0 || hasNoRules(n) {
 			file.Documents = append(file.Documents, document)
 		}
+		for _, item := range n.get("datasets").items() {
+			identities.add(r, item.get("identity"), "identity")
+		}
+		r.connections(n, &file)
 		r.notEmpty(n, "templates", "Add a template, or remove the key.")
 		for _, item := range n.get("templates").items() {
 			if rule, supported := r.rule(item, templateKeys); supported {
@@ -136,7 +142,8 @@ func (r *reader) file(documents []*node) File {
 func (r *reader) document(n *node, datasetNames uniqueNames) Document {
 	var document Document
 	misspelled := r.onlyKeys(n, "a rule file", documentKeys)
-	if !n.has("rules") && !slices.Contains(misspelled, "rules") && (n.has("datasets") || !n.has("templates") && len(misspelled) == 0) {
+	holdsOther := n.has("templates") || n.has("sources") || n.has("channels")
+	if !n.has("rules") && !slices.Contains(misspelled, "rules") && (n.has("datasets") || !holdsOther && len(misspelled) == 0) {
 		r.errorf(n.at, "There are no rules here, so nothing would be checked. Add a rules list.")
 	}
 	r.notEmpty(n, "datasets", "Add a dataset with its tables and its dataSource.")
@@ -194,6 +201,7 @@ func (r *reader) dataset(n *node) spec.Dataset {
 	r.choice(n, "type", "Table")
 	dataset := spec.Dataset{
 		Name:     r.text(n, "name"),
+		Identity: r.text(n, "identity"),
 		Tables:   r.selectors(n, "tables"),
 		Exclude:  r.selectors(n, "exclude"),
 		Shards:   r.selectors(n, "shards"),

@@ -3,6 +3,7 @@ package rulefile
 import (
 	"os"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,6 +25,11 @@ func TestReferenceIsValidAndComplete(t *testing.T) {
 			assert.Regexp(t, "`"+word+"`", string(page))
 		}
 	}
+	page, err = os.ReadFile("../../docs/git.md")
+	require.NoError(t, err)
+	for _, word := range slices.Concat(connectionKeys, channelKeys) {
+		assert.Regexp(t, "`"+word+"`", string(page))
+	}
 }
 
 func TestReleasedKeysStay(t *testing.T) {
@@ -32,6 +38,7 @@ func TestReleasedKeysStay(t *testing.T) {
 	var promised []string
 	for place, words := range map[string][]string{
 		"document": documentKeys, "dataset": datasetKeys, "dataSource": sourceKeys, "rule": ruleKeys, "template": templateKeys,
+		"source": connectionKeys, "channel": channelKeys,
 		"condition": conditionWords(), "templateId": systemTemplateIDs(),
 	} {
 		for _, word := range words {

@@ -85,6 +85,17 @@ func (in input) position(line, column int) spec.Position {
 	return spec.Position{Line: max(line, 1), Column: max(column, 1)}
 }
 
+// lineBefore is the text of a line up to a position.
+func (in input) lineBefore(at spec.Position) string {
+	number := 0
+	for line := range strings.Lines(in.text) {
+		if number++; number == at.Line {
+			return fmt.Sprintf("%.*s", at.Column-1, line)
+		}
+	}
+	return ""
+}
+
 // syntaxError words an error of the YAML library with its fix.
 func (in input) syntaxError(err error) Errors {
 	loadErr, ok := errors.AsType[*yaml.LoadError](err)
@@ -96,6 +107,9 @@ func (in input) syntaxError(err error) Errors {
 	message := "This is not valid YAML or JSON: " + strings.Trim(quote(loadErr.Message), `"`) + "."
 	if closing, found := strings.CutPrefix(loadErr.Message, "did not find expected ',' or "); found {
 		message = fmt.Sprintf("A comma or %s was expected here. Add the comma, or close the bracket of line %d, column %d.", strings.Trim(closing, "'"), start.Line, start.Column)
+	}
+	if strings.HasSuffix(in.lineBefore(at), "$") {
+		message = `Inside brackets a reference needs quotes, as in {password: "${env:NAME}"}.`
 	}
 	for _, entry := range syntaxAdvice {
 		if strings.Contains(loadErr.ContextMsg+" "+loadErr.Message, entry.text) {

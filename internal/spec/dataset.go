@@ -10,10 +10,12 @@ import (
 
 // Dataset is all that a person can say of a dataset, apart from its rules.
 type Dataset struct {
-	Name    string
-	Source  SourceRef
-	Tables  []checks.Selector
-	Exclude []checks.Selector
+	Name string
+	// Identity, if set, tells files which dataset this is, whatever its name.
+	Identity string
+	Source   SourceRef
+	Tables   []checks.Selector
+	Exclude  []checks.Selector
 	// Shards are patterns whose tables form a series.
 	Shards []checks.Selector
 	// Grace is how long a table may be missing, new or different from its peers before that counts.

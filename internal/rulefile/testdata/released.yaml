@@ -6,6 +6,7 @@ templates:
 datasets:
   - type: Table
     name: Shop
+    identity: shop-1
     tables: [orders, "sales.*"]
     exclude: ["sales.tmp_?"]
     shards: ["sales.events_*"]
@@ -74,3 +75,21 @@ rules:
   - templateId: "SYSTEM:table:schema:column_add"
   - templateId: "SYSTEM:table:schema:column_index_change"
   - templateId: "SYSTEM:table:schema:column_type_change"
+---
+sources:
+  - name: shop
+    envType: Dev
+    engine: postgres
+    settings: {host: db.example.com, port: 5433, database: shop, user: reader}
+    secrets:
+      password: ${file:secrets/shop password}
+    maxScans: 4
+    readTimeout: 90s
+  - name: depot
+    url: ${env:DEPOT_URL}
+channels:
+  - name: team
+    kind: slack
+    secrets: {url: "${env:SLACK_URL}"}
+    levels: [fail, error]
+    allDatasets: false

@@ -124,6 +124,10 @@ var setUps = []struct {
 	{"ddl-log.sql shop", func(s *stage) {
 		s.words = append(s.words, "ddl-log.sql shop", "ddl-log.sql '"+s.shop.URL+"'", "--reader schemawatch", "--reader "+s.shop.NewAccount(s).User)
 	}},
+	{"--prune", func(s *stage) {
+		s.cover("shop")
+		s.shell("mkdir rules && mv rules.yaml rules/")
+	}},
 	{"copy-store", func(s *stage) {
 		s.cover("shop")
 		s.words = append(s.words, "postgres://schemawatch:password@db/schemawatch", storetest.Postgres(s).URL.Reveal())

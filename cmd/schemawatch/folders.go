@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"schemawatch/internal/lib/problem"
+)
+
+var ruleFileExtensions = []string{".yaml", ".yml", ".json"}
+
+// filesAmong puts each folder's rule files in its place.
+func filesAmong(paths []string, dataDir string) (files []string, errs error) {
+	for _, path := range paths {
+		if path == standardStream || !isFolder(path) {
+			files = append(files, path)
+			continue
+		}
+		seen := map[string]bool{realPath(dataDir): true, realPath(path): false}
+		found, err := ruleFilesIn(path, seen)
+		if err == nil && len(found) == 0 {
+			err = problem.New(problem.BadInput, "The folder %s holds no rule file: none ends in .yaml, .yml or .json. Check the path.", path)
+		}
+		files, errs = append(files, found...), errors.Join(errs, err)
+	}
+	return files, errs
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// ruleFilesIn goes by name, and leaves out what is hidden. It follows links, and enters no folder that it has seen.
+func ruleFilesIn(folder string, seen map[string]bool) (files []string, errs error) {
+	if seen[realPath(folder)] {
+		return nil, nil
+	}
+	seen[realPath(folder)] = true
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, problem.New(problem.BadInput, "%s cannot be read: %v. Check the path.", folder, problem.WithoutPath(err))
+	}
+	for _, entry := range entries {
+		// filepath.Join would resolve a .. that follows a link otherwise than the system does.
+		path := strings.TrimRight(folder, "/"+string(filepath.Separator)) + string(filepath.Separator) + entry.Name()
+		if folder == "." {
+			path = entry.Name()
+		}
+		switch {
+		case strings.HasPrefix(entry.Name(), "."):
+		case isFolder(path):
+			found, err := ruleFilesIn(path, seen)
+			files, errs = append(files, found...), errors.Join(errs, err)
+		case slices.Contains(ruleFileExtensions, strings.ToLower(filepath.Ext(path))):
+			files = append(files, path)
+		}
+	}
+	return files, errs
+}

@@ -1,0 +1,109 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"schemawatch/checks"
+	"schemawatch/internal/lib/lists"
+	"schemawatch/internal/lib/problem"
+	"schemawatch/internal/rulefile"
+	"schemawatch/internal/spec"
+	"schemawatch/models"
+)
+
+// matchRenamed matches new names with the datasets whose names have left the files. It returns the rest of stored.
+func (a *applier) matchRenamed(entries []*fileEntry, stored []models.Dataset) ([]models.Dataset, error) {
+	origins := lists.Set(lists.Map(a.request.Files, RuleFile.origin))
+	gone := lists.Keep(stored, func(d models.Dataset) bool { return a.request.prunes(d.Project) || d.Origin != "" && origins[d.Origin] })
+	// One file may serve several pipelines, each with its own --name.
+	entries = lists.Keep(entries, func(e *fileEntry) bool { return !e.imported && (!e.namedByFlag || a.request.Prune) })
+	taken := map[int64]bool{}
+	for _, isRename := range []func(fileEntry, models.Dataset) (bool, error){namesAsIdentity, differsOnlyInName, a.checksTheSame} {
+		for _, entry := range entries {
+			for _, dataset := range gone {
+				if entry.storedID != 0 || taken[dataset.ID] || !a.mayRename(*entry, dataset) {
+					continue
+				}
+				if same, err := isRename(*entry, dataset); err != nil {
+					return nil, err
+				} else if same {
+					entry.storedID, taken[dataset.ID] = dataset.ID, true
+				}
+			}
+		}
+	}
+	isLeft := func(d models.Dataset) bool { return !taken[d.ID] }
+	a.noteLeftBehind(entries, lists.Keep(gone, isLeft))
+	return lists.Keep(stored, isLeft), nil
+}
+
+// mayRename keeps two teams apart who both send a file called rules.yaml.
+func (a *applier) mayRename(entry fileEntry, stored models.Dataset) bool {
+	switch project := a.request.Project; {
+	case project != "" && stored.Project != "":
+		return project == stored.Project
+	case isPath(stored.Origin):
+		return true
+	default:
+		sameTeam := stored.Owner == strings.TrimSpace(entry.Owner) && slices.Equal(stored.Channels, entry.Channels)
+		return sameTeam || stored.RevisedBy == a.Actor
+	}
+}
+
+// namesAsIdentity lets one edit rename a dataset that had no identity, and change it too.
+func namesAsIdentity(entry fileEntry, stored models.Dataset) (bool, error) {
+	return entry.Identity == stored.Name && stored.Identity == "", nil
+}
+
+// differsOnlyInName goes by what the file last said, and so holds whatever was edited in the browser since.
+func differsOnlyInName(entry fileEntry, stored models.Dataset) (bool, error) {
+	if !stored.Edited && !sameTables(entry.Dataset, stored) {
+		return false, nil
+	}
+	renamedInBrowser := entry.digest() == stored.AppliedDigest
+	entry.Name, entry.Identity = stored.Name, stored.Identity
+	return renamedInBrowser || entry.digest() == stored.AppliedDigest, nil
+}
+
+func (a *applier) checksTheSame(entry fileEntry, stored models.Dataset) (bool, error) {
+	if !sameTables(entry.Dataset, stored) {
+		return false, nil
+	}
+	d, err := a.draftOf(stored.ID)
+	if err != nil {
+		return false, err
+	}
+	if err := a.setRules(d, entry.rules); problem.HasCause[rulefile.Errors](err) {
+		return false, nil // Applying the entry reports them.
+	} else if err != nil {
+		return false, err
+	}
+	d.fitRules()
+	edits := d.summary()
+	return edits.RulesAdded+edits.RulesEdited+edits.RulesRemoved == 0, nil
+}
+
+// sameTables takes no account of their order.
+func sameTables(written spec.Dataset, stored models.Dataset) bool {
+	sorted := func(tables []checks.Selector) []string {
+		return slices.Sorted(slices.Values(lists.Map(tables, checks.Selector.String)))
+	}
+	return written.Source == stored.Source.Ref() && len(written.Tables) == len(stored.Tables) &&
+		slices.Equal(sorted(written.Tables), sorted(stored.Tables))
+}
+
+// noteLeftBehind warns of what may be a rename that came with other edits.
+func (a *applier) noteLeftBehind(entries []*fileEntry, gone []models.Dataset) {
+	for _, dataset := range gone {
+		entry, found := lists.Find(entries, func(e *fileEntry) bool {
+			return e.storedID == 0 && e.Name != "" && e.origin == dataset.Origin && e.Source == dataset.Source.Ref() && a.mayRename(*e, dataset)
+		})
+		if found {
+			a.outcome.Notes = append(a.outcome.Notes, fmt.Sprintf(
+				"The dataset %q has left its file, and the new %q has other tables or rules, so it starts with no baselines and no incidents. "+
+					"To rename a dataset and edit it at once, give it an identity.", dataset.Name, entry.Name))
+		}
+	}
+}
