@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"schemawatch/checks"
-	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/alike"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/spec"
 	"schemawatch/models"
 )
@@ -41,6 +41,12 @@ func NewTracker(open []models.Incident, scan *models.Scan) *Tracker {
 		t.open[key{open[i].Kind, open[i].RuleID, open[i].TableID}] = &open[i]
 	}
 	return t
+}
+
+// IsOpen reports whether a rule has an open incident of some kind for a table.
+func (t *Tracker) IsOpen(kind models.IncidentKind, ruleID, tableID int64) bool {
+	incident := t.open[key{kind, ruleID, tableID}]
+	return incident != nil && incident.Open()
 }
 
 // markChecked returns the open incident, if there is one, so that Finish leaves it alone.

@@ -157,6 +157,29 @@ func TestANewTableCountsAsAddedOnlyAfterItsGrace(t *testing.T) {
 	})
 }
 
+func TestAScratchTableWhoseDropWasAcceptedComesAndGoesQuietly(t *testing.T) {
+	onServer(t, testserver.SQLite, func(w *world, _ *receiver) {
+		for _, name := range []string{"kept", "scratch", "wanted"} {
+			w.table(name, "id int")
+		}
+		w.watch(`["*"]`, warnAnyFailBreaking)
+		w.findings()
+		w.exec("DROP TABLE scratch", "DROP TABLE wanted")
+		w.findings("scratch fail", "wanted fail")
+		require.NoError(w, w.Incidents.Accept(w.Context(), "ann", "", seen(w.incidents()[0])))
+		w.watch(`["*"], grace: 15m`, warnAnyFailBreaking)
+
+		w.table("scratch", "id int")
+		w.table("wanted", "id int")
+		w.findings()
+		w.exec("DROP TABLE scratch", "DROP TABLE wanted")
+		w.findings("wanted skipped")
+		w.pass(15 * time.Minute)
+		w.findings("wanted fail")
+		w.expectIncidents("change scratch fail r1 accepted", "change wanted fail r1 reverted", "change wanted fail r1 open")
+	})
+}
+
 func TestShardsComeAndExpireQuietlyAndAFaultyOneFails(t *testing.T) {
 	onServer(t, testserver.Postgres15, func(w *world, pager *receiver) {
 		shard := func(n int, more string) {
@@ -181,6 +204,7 @@ func TestShardsComeAndExpireQuietlyAndAFaultyOneFails(t *testing.T) {
 		faulty := w.findings("events_13 fail")[0]
 		assert.Equal(w, []string{"column_delete body"}, kinds(faulty.Detail.Changes))
 		assert.Equal(w, "events_12", faulty.Detail.Against)
+		assert.Equal(w, "The table is a new shard, and differs from events_12.", faulty.Detail.Message)
 		assert.Len(w, w.messages(pager), 1)
 		w.exec("ALTER TABLE events_13 ADD body text")
 		w.findings("events_13 warn")
@@ -296,6 +320,19 @@ func TestAGraceGivesARollingMigrationTime(t *testing.T) {
 	})
 }
 
+func TestAReportedDifferenceDoesNotWaitAgain(t *testing.T) {
+	onServer(t, testserver.Postgres15, func(w *world, _ *receiver) {
+		w.tenants(3)
+		w.exec("ALTER TABLE tenant_1.users ADD name text", "DROP VIEW tenant_2.ids")
+		w.watch(`["tenant_*.*"], grace: 1m`, sameSchema)
+		assert.Contains(w, w.findings("tenant_1.users skipped", "tenant_2.ids skipped")[1].Detail.Message, "has lacked this table since")
+		w.pass(time.Minute)
+		assert.Equal(w, "the reference does without it", w.findings("tenant_1.users fail", "tenant_2.ids fail")[0].Detail.Changes[0].Reason)
+		w.watch(`["tenant_*.*"], grace: 8h`, sameSchema)
+		w.findings("tenant_1.users fail", "tenant_2.ids fail")
+	})
+}
+
 func TestSameSchemaAcrossTablesAndWithNothingToCompare(t *testing.T) {
 	onBothStores(t, func(w *world) {
 		w.table("a", "id int")
@@ -334,6 +371,18 @@ func TestARenameIsOneAndRenamingBackRevertsIt(t *testing.T) {
 		assert.Len(w, last.Before.Columns, 2)
 		w.exec("ALTER TABLE sales RENAME TO orders")
 		w.findings("sales fail")
+	})
+}
+
+func TestARenamedSchemaChangesNothingButItsTablesNames(t *testing.T) {
+	onServer(t, testserver.Postgres15, func(w *world, _ *receiver) {
+		w.tenants(1)
+		w.watch(`["*.*"]`, "- {assertion: change for schema, fail: when breaking change,"+
+			" warn: [when any changes, when column default change, when constraint change, when view definition change]}\n")
+		w.findings()
+		w.exec("ALTER SCHEMA tenant_1 RENAME TO zed", "ALTER TABLE zed.users ALTER id SET DEFAULT nextval('zed.orders_id_seq')")
+		found := w.findings("tenant_1.ids fail", "tenant_1.orders fail", "tenant_1.users fail", "zed.users warn")
+		assert.Equal(w, []string{"table_add", string(checks.DefaultChange) + " id"}, kinds(found[3].Detail.Changes))
 	})
 }
 

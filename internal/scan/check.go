@@ -103,7 +103,7 @@ func (e *evaluation) gatherChanges(c *check) {
 	} else if model := e.modelFor(t, c.rule); model != nil {
 		c.before, c.against, c.baseline = e.part.standIn(model, t, &c.rule.Spec), model.Label, hasBaseline
 	}
-	if isNew {
+	if isNew || e.reappeared(c) {
 		c.pendingSince = &e.scan.StartedAt
 	}
 	if c.pendingSince != nil {
@@ -120,6 +120,12 @@ func (e *evaluation) gatherChanges(c *check) {
 	}
 }
 
+// reappeared reports whether a table is back under a pattern after its drop was settled, as a job's scratch table is.
+// It is as young as a new one. One whose drop is still an open incident is wanted back, and must not slip away again.
+func (e *evaluation) reappeared(c *check) bool {
+	return c.state.Dropped && !c.byName && c.t.RenamedFrom == nil && !e.incidents.IsOpen(models.ChangeIncident, c.rule.ID, c.t.Row.ID)
+}
+
 func (e *evaluation) gatherPeers(c *check) {
 	c.peers = e.references[peerKeyOf(c.t, c.rule.Rule)]
 	if model := e.modelFor(c.t, c.rule); model != nil {
@@ -132,7 +138,8 @@ func (e *evaluation) gatherPeers(c *check) {
 	case c.differs():
 		since := cmp.Or(c.missingSince, e.scan.StartedAt)
 		c.pendingSince = cmp.Or(c.state.PendingSince, &since)
-		if !c.wait.running() {
+		// What has been reported does not wait again, whatever has become of the grace or the source since.
+		if !c.wait.running() && !e.incidents.IsOpen(models.ExpectationIncident, c.rule.ID, c.t.Row.ID) {
 			c.wait = e.waitFrom(*c.pendingSince)
 		}
 	case c.t.State != catalog.Present:

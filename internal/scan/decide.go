@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/scan/catalog"
 )
@@ -16,9 +17,12 @@ const (
 	briefMessage   = "The table went before it had been seen for the dataset's grace."
 	undoneMessage  = "The table has its old name back."
 	aloneMessage   = "No other table was there to compare it with."
+	// shardMessage takes the shard before.
+	shardMessage = "The table is a new shard, and differs from %s."
 	// These take the start and the end of a grace.
 	missingMessage = "The table has been missing since %s. It counts as dropped from %s."
 	youngMessage   = "The table has been there since %s. It counts as added from %s."
+	lackingMessage = "The schema has lacked this table since %s. That counts from %s."
 	laggingMessage = "The table has differed from its peers since %s. That counts from %s."
 )
 
@@ -116,6 +120,8 @@ func decide(rule *checks.Rule, f facts) (checks.Result, outcome) {
 		result.Message = backMessage
 	case f.baseline == newTable && f.wait.running():
 		result.Changes, result.Message = nil, f.wait.words(youngMessage)
+	case f.against != "" && anyCounts(f.changes) && f.changes[0].Kind != checks.TableAdd:
+		result.Message = fmt.Sprintf(shardMessage, f.against)
 	}
 	result.Status, result.Condition = rule.Judge(result.Changes)
 	return result, compared
@@ -128,6 +134,8 @@ func decideDropped(rule *checks.Rule, f facts) (checks.Result, outcome) {
 		return checks.Result{Status: checks.Pass, Message: undoneMessage}, forgotten
 	case isNews && f.young && !f.byName && !f.expired:
 		return checks.Result{Status: checks.Pass, Message: briefMessage}, forgotten
+	case f.wait.running() && f.lacking:
+		return checks.Result{Status: checks.Skipped, Message: f.wait.words(lackingMessage)}, waiting
 	case f.wait.running():
 		return checks.Result{Status: checks.Skipped, Message: f.wait.words(missingMessage)}, waiting
 	case isNews && f.expired:
@@ -155,7 +163,7 @@ func (f facts) droppedMessage() string {
 }
 
 func decideSame(rule *checks.Rule, f facts) (checks.Result, outcome) {
-	result := checks.Result{Status: checks.Fail, Changes: f.changes}
+	result := checks.Result{Status: checks.Fail, Changes: lists.Map(f.changes, amongPeers)}
 	if rule.Same.WarnOnly {
 		result.Status = checks.Warn
 	}
@@ -177,6 +185,14 @@ func decideSame(rule *checks.Rule, f facts) (checks.Result, outcome) {
 			plain.Number(f.peers.count), plain.Number(f.peers.of), plain.Noun(f.peers.count, "has", "have"))
 	}
 	return result, peersChecked
+}
+
+// amongPeers rewords a column that only this table has. It may be years old, so something may well read it.
+func amongPeers(change checks.Change) checks.Change {
+	if change.Kind == checks.ColumnAdd && !change.Breaking {
+		change.Reason = "the reference does without it"
+	}
+	return change
 }
 
 // aborts reports whether a decision keeps the table's change rules from running.

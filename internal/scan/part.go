@@ -32,7 +32,6 @@ type part struct {
 	carried map[stateKey]models.Result
 	dates   dates
 
-	defaultSchema string
 	// standIns are the baselines that other tables give the part's.
 	standIns map[standInKey]models.Snapshot
 	// ids holds the snapshots that were looked up, with 0 for one that the store lacks. added are those that are new.
@@ -48,7 +47,8 @@ type standInKey struct {
 
 // nextPart takes the next tables, and does the work that needs no lock.
 func (e *evaluation) nextPart(q models.Queries) (*part, error) {
-	p := &part{schemas: newSchemas(q, &e.read.spool), defaultSchema: e.read.defaultSchema, standIns: map[standInKey]models.Snapshot{}}
+	p := &part{schemas: newSchemas(q, &e.read.spool), standIns: map[standInKey]models.Snapshot{}}
+	p.defaultSchema = e.read.defaultSchema
 	count := 0
 	for size := 0; count < len(e.remaining) && size < e.partSize; count++ {
 		t := e.remaining[count]

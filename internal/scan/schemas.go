@@ -6,6 +6,7 @@ import (
 
 	"schemawatch/checks"
 	"schemawatch/internal/scan/catalog"
+	"schemawatch/internal/sibling"
 	"schemawatch/internal/spec"
 	"schemawatch/models"
 )
@@ -17,6 +18,8 @@ type schemas struct {
 	samples   map[*catalog.Table]*checks.Schema
 	snapshots map[int64]*checks.Schema
 	changes   map[diffKey][]checks.Change
+	// defaultSchema is the source's, which only comparing needs.
+	defaultSchema string
 	// err says that a schema could not be loaded. An empty one stood in, so nothing may be recorded.
 	err error
 }
@@ -94,10 +97,21 @@ func (s *schemas) changesSince(t *catalog.Table, before spec.Version) []checks.C
 	}
 	changes, known := s.changes[diffKey{t, before}]
 	if !known {
-		changes = explainDrop(t, checks.Diff(s.schema(before), s.sample(t)))
+		changes = explainDrop(t, checks.Diff(s.baseline(t, before), s.sample(t)))
 		s.changes[diffKey{t, before}] = changes
 	}
 	return changes
+}
+
+// baseline is an earlier version, in the words of the schema that its table has just moved to, if it has.
+func (s *schemas) baseline(t *catalog.Table, before spec.Version) *checks.Schema {
+	schema, from := s.schema(before), t.RenamedFrom
+	if schema == nil || from == nil || from.Name.Schema == t.Name.Schema {
+		return schema
+	}
+	return sibling.Moved(
+		sibling.Table{Name: from.Name.Absolute(s.defaultSchema), Schema: schema},
+		sibling.Table{Name: t.Name.Absolute(s.defaultSchema), Schema: s.sample(t)})
 }
 
 // explainDrop adds to a table's drop what only the other tables tell.
