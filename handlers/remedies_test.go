@@ -144,3 +144,19 @@ func TestIgnoringATenantsOwnColumnResolvesItsIncident(t *testing.T) {
 	assert.Equal(t, []checks.Status{checks.Pass}, lists.Unique(statuses))
 	assert.Equal(t, map[string]string{"t2.orders": "resolved"}, s.standings())
 }
+
+func TestStragglersAreNotOfferedToIgnoreWhatTheyMissed(t *testing.T) {
+	t.Parallel()
+	s, db := tenantScene(t, models.Location{Dir: t.TempDir()}, "")
+	s.scan()
+	for i := 1; i <= 10; i++ {
+		db.Exec(t, fmt.Sprintf("ALTER TABLE t%d.orders DROP total", i))
+	}
+	s.scan()
+	page := s.editor.get("/incidents/1")
+	assert.Zero(t, page.doc.Find("#remedies").Length())
+	group := page.follow("Review them together")
+	assert.Zero(t, group.doc.Find("#remedies").Length())
+	assert.Contains(t, group.text("main"), "Each table differs from the one that it is compared with, such as t1.orders.")
+	assert.Contains(t, group.text("main"), ".orders with t1.orders")
+}

@@ -508,7 +508,7 @@ func sharedFinding(example models.Incident) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textLink("Compare before and after in "+view.IncidentSubject(example), paths.Incident(example.ID)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textLink(view.CompareLabel(example), paths.Incident(example.ID)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

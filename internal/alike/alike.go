@@ -85,7 +85,7 @@ func Lacks(table string, gap []checks.Change, other string, changes []checks.Cha
 func Shared(finding checks.Result) checks.Result {
 	finding.Changes = lists.Keep(finding.Changes, func(c checks.Change) bool { return !c.Ignored })
 	if finding.Against != "" && len(finding.Changes)+len(finding.Violations) > 0 {
-		finding.Message = ""
+		finding.Message = "Each table differs from the one that it is compared with, such as " + finding.Against + "."
 	}
 	for i := range finding.Changes {
 		c := &finding.Changes[i]

@@ -191,3 +191,8 @@ func BenchmarkJSONOf50000Results(b *testing.B) {
 		require.NoError(b, JSON(io.Discard, api.ReportOf(scan.Report), Options{}))
 	}
 }
+
+func TestAnIgnoredChangeIsNotMarkedBreaking(t *testing.T) {
+	change := checks.Change{Kind: checks.ColumnDelete, Column: "_etl", Before: "int", Breaking: true, HitsUnknown: true, Ignored: true}
+	assert.Equal(t, []detail{{text: "_etl deleted (int)", verdict: "ignored by the rule"}}, detailsOf([]checks.Change{change}, nil))
+}

@@ -37,6 +37,10 @@ func detailsOf(changes []checks.Change, violations []checks.Violation) []detail 
 func detailsWithin(mostHits int, changes []checks.Change, violations []checks.Violation) []detail {
 	details := lists.Map(violations, func(v checks.Violation) detail { return detail{text: v.String()} })
 	for _, change := range wording.Fold(changes) {
+		if change.Ignored {
+			details = append(details, detail{text: change.Sentence(), verdict: wording.Verdict(change.Change)})
+			continue
+		}
 		hits := wording.Hits(change.Change, mostHits)
 		if hits == "" && change.HitsUnknown && change.Breaking {
 			hits = "what it hits is not known"

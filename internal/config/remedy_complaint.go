@@ -74,6 +74,18 @@ func nameOf(table models.Table) checks.TableName {
 	return selector.TableName()
 }
 
+// missedItsDrop reports whether a column that a table has beyond its peers' is one that the reference has dropped.
+// The table is then a migration's straggler, and ignoring the column would hide just that.
+func (c complaint) missedItsDrop(column string) (bool, error) {
+	references, err := c.q.TablesNamedExactly(c.dataset.SourceID, []string{c.incidents[0].Detail.Against})
+	if err != nil || len(references) == 0 {
+		return false, err
+	}
+	filter := models.ChangeFilter{TableID: references[0].ID, Kind: checks.ColumnDelete, Search: column}
+	drops, err := c.q.Changes(filter, models.Page{Number: 1, Size: mostMembers})
+	return slices.ContainsFunc(drops.Items, func(drop models.Change) bool { return drop.Detail.Column == column }), err
+}
+
 // ruleMayDiffer is false for a rule that a locked template dictates.
 func (c complaint) ruleMayDiffer(edited checks.Rule) (bool, error) {
 	_, err := completeRule(c.q, edited)

@@ -136,6 +136,11 @@ func (c complaint) ignoring() ([]Remedy, error) {
 	effect := "A loading tool keeps such columns for its own use. The rule then lists their changes"
 	if len(patterns) == 0 && len(columns) == 1 && columns[0] != "" && !strings.ContainsAny(columns[0], "*?") {
 		isOwn := rule.Kind == checks.SameRule && changes[0].Kind == checks.ColumnAdd
+		if isOwn {
+			if missed, err := c.missedItsDrop(columns[0]); missed || err != nil {
+				return nil, err
+			}
+		}
 		isRestless := first.Revision > 1 && !slices.ContainsFunc(changes, func(change checks.Change) bool { return change.Breaking })
 		if isOwn || isRestless || strings.HasPrefix(columns[0], "_") {
 			patterns, effect = columns, "The rule then lists changes to this column"

@@ -157,6 +157,9 @@ func closing(event spec.Event) string {
 
 func changeLine(change checks.Change) string {
 	line := change.String()
+	if change.Ignored {
+		return line + " · ignored"
+	}
 	if change.Breaking {
 		line += " · breaking"
 	} else if change.BreaksWriters {

@@ -23,3 +23,12 @@ func TestAnErrorOfTheWholeScanComesBeforeTheCut(t *testing.T) {
 	assert.Equal(t, []spec.Event{events[0], whole, events[1]}, sorted[:3])
 	assert.Equal(t, "Schemawatch: Fail in 500 tables (Shop tables)", title(sampleMessage(events...)))
 }
+
+func TestAnIgnoredChangeIsNotCalledBreaking(t *testing.T) {
+	change := checks.Change{Kind: checks.ColumnDelete, Column: "_etl", Before: "int", Breaking: true, Ignored: true}
+	assert.Equal(t, "_etl deleted (int) · ignored", changeLine(change))
+}
+
+func TestASummaryHasNoFullStopBeforeASemicolon(t *testing.T) {
+	assert.Equal(t, "The table was dropped; table dropped", oneLine([]string{"The table was dropped.", "table dropped"}))
+}

@@ -134,7 +134,7 @@ func pagerDutyTrigger(message spec.Alert, events ...spec.Event) pagerDutyEvent {
 	d := text.digest(message)
 	bundles := Bundles(events)
 	event, details := bundles[0][0], pagerDutyDetails{d.Origin, d.Entries[0].Heading, d.Entries[0].Details}
-	summary := strings.TrimSuffix(d.Title+": "+strings.Join(details.Details, "; "), ": ")
+	summary := strings.TrimSuffix(d.Title+": "+oneLine(details.Details), ": ")
 	if len(bundles) > 1 {
 		details.Incident, details.Details = plain.Count(len(events), "incident", "incidents"), d.body()[1:]
 		summary = fmt.Sprintf("%s: %s more findings in %s", d.Title, plain.Number(len(bundles)), plain.Count(countTables(events), "table", "tables"))
@@ -167,4 +167,9 @@ func pagerDutySeverity(level checks.Status) string {
 	default:
 		return "error"
 	}
+}
+
+// oneLine joins facts with semicolons, in place of any full stops between them.
+func oneLine(facts []string) string {
+	return strings.ReplaceAll(strings.Join(facts, "; "), ".; ", "; ")
 }

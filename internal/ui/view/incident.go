@@ -33,7 +33,7 @@ func (v Incident) HasComparison() bool {
 
 func (v Incident) Comparison() Comparison {
 	before := "Before the incident"
-	if v.AmongPeers() {
+	if v.Detail.Against != "" {
 		before = "Reference: " + plain.Line(v.Detail.Against)
 	}
 	return Comparison{

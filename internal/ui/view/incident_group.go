@@ -62,6 +62,14 @@ func (v Group) Verb(verb string, count int) string {
 	return verb + " the remaining " + plain.Number(count)
 }
 
+// CompareLabel words the link to the comparison of one of a group's tables.
+func CompareLabel(example models.Incident) string {
+	if against := example.Detail.Against; against != "" {
+		return "Compare " + IncidentSubject(example) + " with " + plain.Line(against)
+	}
+	return "Compare before and after in " + IncidentSubject(example)
+}
+
 // SeenGroupValue names a group and the size that the page shows it with.
 func SeenGroupValue(group models.IncidentGroup) string {
 	return fmt.Sprintf("g%d:%d", group.ID, group.Size)

@@ -78,11 +78,33 @@ func (v Table) Acceptances(version models.TableVersion) []models.Incident {
 	})
 }
 
-func ColumnsTitle(table models.Table) string {
-	if table.Dropped {
+func (v Table) ColumnsTitle() string {
+	switch {
+	case v.RenamedTo() != "":
+		return "Columns before it was renamed"
+	case v.Dropped:
 		return "Columns before it was dropped"
+	default:
+		return "Columns"
 	}
-	return "Columns"
+}
+
+// RenamedTo is the name that the table left this one for, if the page starts with that version.
+func (v Table) RenamedTo() string {
+	if !v.Dropped || v.Paging.Offset() > 0 || len(v.Versions.Items) == 0 {
+		return ""
+	}
+	for _, change := range v.Changes[v.Versions.Items[0].ID] {
+		if change.Kind == checks.TableDelete && change.Rename != nil {
+			return change.Rename.To
+		}
+	}
+	return ""
+}
+
+// IsLacking is true for a table that has never been there, and that a same schema rule misses.
+func (v Table) IsLacking() bool {
+	return v.Schema == nil && slices.ContainsFunc(v.Incidents.Items, func(i models.Incident) bool { return i.Rule.Spec.Kind == checks.SameRule })
 }
 
 func VersionTone(changes []checks.Change) Tone {

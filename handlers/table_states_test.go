@@ -1,0 +1,25 @@
+package handlers
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"schemawatch/models"
+)
+
+func TestATablesPageSaysThatItWasRenamedOrNeverThere(t *testing.T) {
+	t.Parallel()
+	s, db := tenantScene(t, models.Location{Dir: t.TempDir()}, "")
+	db.Exec(t, "DROP TABLE t2.accounts")
+	s.scan()
+	lacking := s.editor.get("/incidents/1").follow("Table history").text("main")
+	assert.Contains(t, lacking, "No scan has found this table")
+	assert.NotContains(t, lacking, "No rule covers")
+
+	db.Exec(t, "ALTER TABLE t3.orders RENAME TO sales")
+	s.scan()
+	renamed := s.editor.get("/incidents/2").follow("Table history").text("main")
+	assert.Contains(t, renamed, "Renamed to t3.sales")
+	assert.Contains(t, renamed, "Columns before it was renamed")
+}
