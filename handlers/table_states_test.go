@@ -23,3 +23,15 @@ func TestATablesPageSaysThatItWasRenamedOrNeverThere(t *testing.T) {
 	assert.Contains(t, renamed, "Renamed to t3.sales")
 	assert.Contains(t, renamed, "Columns before it was renamed")
 }
+
+func TestADatasetThatMissesATableIsNotCalledHealthy(t *testing.T) {
+	t.Parallel()
+	s, db := tenantScene(t, models.Location{Dir: t.TempDir()}, ", grace: 1h")
+	s.scan()
+	assert.NotContains(t, s.editor.get("/datasets").text("main"), "In its grace")
+	db.Exec(t, "DROP TABLE t2.accounts")
+	s.scan()
+	page := s.editor.get("/datasets")
+	assert.NotContains(t, page.text("main"), "Healthy")
+	assert.Contains(t, page.follow("In its grace").text("main"), "1 table is missing")
+}
