@@ -33,9 +33,10 @@ func Moved(before, after Table) *checks.Schema {
 			text := reworded(*old.Default, *now.Default)
 			old.Default = &text
 		}
-		old.Attributes = slices.Clone(old.Attributes)
-		for j, attribute := range old.Attributes {
-			old.Attributes[j].Value = reworded(attribute.Value, now.Attribute(attribute.Name))
+		for attribute := range old.Attributes.All {
+			if !attribute.Unknown {
+				old.SetAttribute(attribute.Name, reworded(attribute.Value, now.Attribute(attribute.Name)))
+			}
 		}
 	}
 	constraints := map[string]checks.Constraint{}
