@@ -15,7 +15,7 @@ import (
 
 // commandOperations are what the command line calls with --server.
 func (s *server) commandOperations() []route {
-	applySources := func(r api.ApplyRequest) []api.GivenSource { return r.Sources }
+	applySources := func(r api.ApplyRequest) []api.GivenSource { return forAdmins(r.Sources, !r.DryRun) }
 	return []route{
 		commandOperation(s, editor, api.Service.Check, applySources,
 			commandSpec("check", api.CheckPath, "Apply rule files, scan their datasets and wait for the results")),
@@ -23,12 +23,11 @@ func (s *server) commandOperations() []route {
 			commandSpec("apply", api.ApplyPath, "Apply rule files")),
 		commandOperation(s, viewer, validateFiles, nil,
 			commandSpec("validate", api.ValidatePath, "Find the mistakes in rule files")),
-		commandOperation(s, editor, api.Service.Import, func(r api.ImportRequest) []api.GivenSource { return r.Sources },
+		commandOperation(s, editor, api.Service.Import, func(r api.ImportRequest) []api.GivenSource { return forAdmins(r.Sources, r.Apply) },
 			commandSpec("import", api.ImportPath, "Turn another tool's file into a rule file")),
-		commandOperation(s, editor, api.Service.Init, func(r api.InitRequest) []api.GivenSource { return r.Sources },
+		commandOperation(s, editor, api.Service.Init, func(r api.InitRequest) []api.GivenSource { return forAdmins(r.Sources, r.Apply) },
 			commandSpec("init", api.InitPath, "Write rules that cover a source")),
-		commandOperation(s, editor, api.Service.Diff, func(r api.DiffRequest) []api.GivenSource { return api.Connections(r.Sources) },
-			commandSpec("diff", api.DiffPath, "Compare the live tables of two sources")),
+		commandOperation(s, viewer, diffSources, func(r api.DiffRequest) []api.GivenSource { return api.Connections(r.Sources) }, diffSpec()),
 		commandOperation(s, editor, api.Service.Dump, func(r api.DumpRequest) []api.GivenSource { return r.Sources },
 			commandSpec("dump", api.DumpPath, "Write a source's schemas to a file")),
 		commandOperation(s, editor, api.Service.Accept, nil, huma.Operation{
@@ -48,6 +47,14 @@ func (s *server) commandOperations() []route {
 	}
 }
 
+// forAdmins lets others send a dump, unless the request would save a source for it.
+func forAdmins(sources []api.GivenSource, saves bool) []api.GivenSource {
+	if saves {
+		return sources
+	}
+	return api.Connections(sources)
+}
+
 const commandsTag = "Commands"
 
 func commandSpec(name, path, summary string) huma.Operation {
@@ -56,6 +63,21 @@ func commandSpec(name, path, summary string) huma.Operation {
 		Description: "Does what `schemawatch " + name + "` does. Mistakes in a file give 422, with one entry in `errors` " +
 			"for each, whose `value` holds its `file`, `line` and `column`.",
 	}
+}
+
+func diffSpec() huma.Operation {
+	op := commandSpec("diff", api.DiffPath, "Compare the live tables of two sources")
+	op.Description += "\n\nA viewer must send a dump, and gets a saved source as it was last scanned."
+	op.MaxBodyBytes = maxDiffBytes
+	return op
+}
+
+func diffSources(service api.Service, ctx context.Context, request api.DiffRequest) (api.Comparison, error) {
+	if service.StoreOnly && len(request.Sources) == 0 {
+		return api.Comparison{}, newHTTPError(http.StatusForbidden,
+			"Comparing two saved sources needs the editor role, and you have the viewer role. A viewer can compare a dump: --source NAME=dump:PATH.")
+	}
+	return service.Diff(ctx, request)
 }
 
 type commandBody[T any] struct{ Body T }
@@ -84,7 +106,10 @@ func forbiddenIfAdminOnly(err error) error {
 
 // service acts for whoever is calling.
 func (s *server) service(ctx context.Context) api.Service {
-	return api.Service{Monitor: s.Monitor, Store: s.Store, Actor: actor(ctx), StartedBy: models.ByAPI, Admin: callerOf(ctx).Role.Includes(admin)}
+	role := callerOf(ctx).Role
+	return api.Service{
+		Monitor: s.Monitor, Store: s.Store, Actor: actor(ctx), StartedBy: models.ByAPI, Admin: role.Includes(admin), StoreOnly: !role.Includes(editor),
+	}
 }
 
 func validateFiles(_ api.Service, _ context.Context, request api.ValidateRequest) (api.ValidateOutcome, error) {

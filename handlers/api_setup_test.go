@@ -50,7 +50,7 @@ func TestAPISourceSecretsAreWriteOnly(t *testing.T) {
 
 func TestAPIReadsASourceLive(t *testing.T) {
 	onAPIShops(t, func(t *testing.T, s *apiShop) {
-		assert.Len(t, listed[api.Engine](s, "/api/engines"), len(engines.All()))
+		assert.Len(t, listed[api.Engine](s, "/api/engines"), len(engines.Offered()))
 		assert.Equal(t, 2, decoded[api.ConnectionTest](s.want(200, "POST /api/sources/1/test", nil)).Tables)
 		assert.Equal(t, "SQLite", decoded[api.ConnectionTest](s.want(200, "POST /api/sources/test", s.want(200, "GET /api/sources/1", nil).body)).Product)
 		assert.Equal(t, []api.LiveTable{{Name: "orders"}}, listed[api.LiveTable](s, "/api/sources/1/tables?tables=*s&exclude=cust*"))

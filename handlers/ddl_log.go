@@ -34,7 +34,7 @@ func (p sourcePages) liveLog(c echo.Context, stored models.Source) (view.DDLLog,
 
 func (p sourcePages) ddlLogPage(ask func(echo.Context, models.Source) (view.DDLLog, error)) func(echo.Context, models.Source) error {
 	return func(c echo.Context, stored models.Source) (err error) {
-		page := view.DDLLogPage{SourceEntry: sourceEntry(stored)}
+		page := view.DDLLogPage{SourceEntry: sourceEntry(stored, models.Push{})}
 		if page.Engine.DDLLog == nil {
 			return problem.New(problem.Missing, "Only a PostgreSQL source can have a DDL log.")
 		}

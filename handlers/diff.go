@@ -18,12 +18,19 @@ const diffPageSize = 20
 
 func (s *server) diffRoutes() []route { return []route{get("/diff", editor, s.diffPage)} }
 
-func (s *server) diffPage(c echo.Context) (err error) {
-	q, diff := s.Store.Read(ctxOf(c)), view.Diff{Form: view.Form{Values: queried(c)}}
+func (s *server) diffChoices(c echo.Context) (diff view.Diff, err error) {
+	q := s.Store.Read(ctxOf(c))
+	diff.Values = queried(c)
 	if diff.Sources, err = q.Sources(); err != nil {
-		return err
+		return diff, err
 	}
-	if diff.Datasets, err = q.Datasets(models.DatasetFilter{}); err != nil {
+	diff.Datasets, err = q.Datasets(models.DatasetFilter{})
+	return diff, err
+}
+
+func (s *server) diffPage(c echo.Context) error {
+	diff, err := s.diffChoices(c)
+	if err != nil {
 		return err
 	}
 	if diff.Values.Has(field.Base) && diff.Values.Has(field.Proposed) {
@@ -41,6 +48,11 @@ func (s *server) compareChosen(c echo.Context, sources []models.Source) (*view.D
 	if err != nil {
 		return nil, err
 	}
+	return s.compare(c, request, models.Page{Number: pageParam(c).Number, Size: diffPageSize})
+}
+
+// compare judges by the dataset that was chosen, if any.
+func (s *server) compare(c echo.Context, request scan.CompareRequest, page models.Page) (*view.DiffOutcome, error) {
 	if id := optionalID(c, field.Dataset); id != 0 {
 		target, err := scan.LoadTarget(s.Store.Read(ctxOf(c)), id)
 		if err != nil {
@@ -52,7 +64,6 @@ func (s *server) compareChosen(c echo.Context, sources []models.Source) (*view.D
 	if err != nil {
 		return nil, err
 	}
-	page := models.Page{Number: pageParam(c).Number, Size: diffPageSize}
 	return diffOutcome(request, comparison, page), nil
 }
 

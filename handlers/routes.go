@@ -32,7 +32,7 @@ func (s *server) routes() []route {
 		s.discussionRoutes(),
 		s.changeRoutes(),
 		s.tableRoutes(),
-		s.diffRoutes(),
+		s.diffRoutes(), s.dumpRoutes(),
 		s.demoRoutes(),
 		s.healthRoutes(),
 

@@ -22,7 +22,7 @@ var (
 	}
 	viewersMaySend = []string{
 		"POST /logout", "POST /settings/account", "POST /settings/tokens", "POST /settings/tokens/:id/revoke",
-		"POST /api/validate", "POST /api/tokens", "DELETE /api/tokens/:id",
+		"POST /api/validate", "POST /api/diff", "POST /api/tokens", "DELETE /api/tokens/:id",
 	}
 	adminsOnly = regexp.MustCompile(`^\w+ /((settings|api)/(users|invitations|audit)|settings/channels)`)
 )

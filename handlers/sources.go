@@ -36,13 +36,17 @@ func (s *server) sourceRoutes() []route {
 	}
 }
 
-func sourceEntry(stored models.Source) view.SourceEntry {
-	return view.SourceEntry{Source: stored, Engine: view.EngineOf(stored), Address: connector.Address(stored)}
+func sourceEntry(stored models.Source, last models.Push) view.SourceEntry {
+	return view.SourceEntry{Source: stored, Engine: view.EngineOf(stored), Address: connector.Address(stored), Feed: connector.FeedOf(stored, last)}
 }
 
 func (s *server) sourceEntries(c echo.Context) ([]view.SourceEntry, error) {
 	q := s.Store.Read(ctxOf(c))
 	sources, err := q.Sources()
+	if err != nil {
+		return nil, err
+	}
+	pushes, err := q.Pushes()
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +57,7 @@ func (s *server) sourceEntries(c echo.Context) ([]view.SourceEntry, error) {
 	}
 	entries := make([]view.SourceEntry, len(sources))
 	for i, stored := range sources {
-		entries[i] = sourceEntry(stored)
+		entries[i] = sourceEntry(stored, pushes[stored.ID])
 		entries[i].Datasets = bySource[stored.ID]
 	}
 	return entries, err
@@ -69,7 +73,11 @@ func (p sourcePages) list(c echo.Context) error {
 }
 
 func (p sourcePages) details(c echo.Context, stored models.Source) (details view.SourceDetails, err error) {
-	details.SourceEntry = sourceEntry(stored)
+	pushes, err := p.Store.Read(ctxOf(c)).Pushes()
+	if err != nil {
+		return details, err
+	}
+	details.SourceEntry = sourceEntry(stored, pushes[stored.ID])
 	details.Stored, err = p.Monitor.Vault.SecretKeys(stored.Secrets)
 	if isInternal(err) {
 		return details, err

@@ -6,23 +6,38 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
+	"schemawatch/internal/api"
 	"schemawatch/internal/lineage/dbt"
+	"schemawatch/internal/source/dump"
 	"schemawatch/internal/ui/field"
+	"schemawatch/internal/ui/paths"
 )
 
-// manifestPaths take a dbt manifest, which is too large to hold, and so is read as it arrives.
-var manifestPaths = regexp.MustCompile(`^/(api|sources/\d+)/lineage$`)
+// streamedPaths take a dbt manifest or a dump, which is too large to hold, and so is read as it arrives.
+var streamedPaths = regexp.MustCompile(`^/(api|sources/\d+)/(lineage|push)$`)
 
-func takesManifest(r *http.Request) bool {
-	return r.Method == http.MethodPost && manifestPaths.MatchString(r.URL.Path)
+func isStreamed(r *http.Request) bool {
+	return r.Method == http.MethodPost && streamedPaths.MatchString(r.URL.Path)
 }
 
+// maxDiffBytes has room for two packed dumps in base64, and a rule file.
+const maxDiffBytes = 3 * dump.MaxPackedBytes
+
 func bodyLimit(r *http.Request) int64 {
-	if takesManifest(r) {
+	switch path := r.URL.Path; {
+	case isStreamed(r) && strings.HasSuffix(path, "/push"):
+		return dump.MaxBytes
+	case isStreamed(r):
 		return dbt.MaxBytes
+	case path == api.DiffPath:
+		return maxDiffBytes
+	case path == paths.DiffDump:
+		// No more than a form's files may take before they go to disk.
+		return dump.MaxPackedBytes
 	}
 	return maxBodyBytes
 }
@@ -30,7 +45,7 @@ func bodyLimit(r *http.Request) int64 {
 const uploadKey = "upload"
 
 func parseForm(c echo.Context) error {
-	if takesManifest(c.Request()) {
+	if isStreamed(c.Request()) {
 		return readUpToFile(c)
 	}
 	_, err := c.FormParams()

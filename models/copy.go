@@ -14,7 +14,7 @@ import (
 // ownTables lists every table of ours, each after those it refers to. River's
 // jobs are not among them: a server makes new ones for any work it finds undone.
 var ownTables = []string{
-	"facts", "audit_entries", "sources", "datasets", "templates", "rules", "rule_versions", "lineage_projects",
+	"facts", "audit_entries", "sources", "datasets", "templates", "rules", "rule_versions", "lineage_projects", "pushes",
 	"snapshots", "tables", "dataset_tables", "table_versions", "changes", "change_counts", "scans", "results", "rule_states", "runs",
 	"incidents", "incident_revisions", "acknowledgements", "channels", "deliveries", "alert_drafts", "maintenance_windows",
 	"incident_groups", "stragglers", "paged_groups", "comments",

@@ -20,6 +20,9 @@ const (
 	ByLive Starter = "live"
 	// ByGrace is a server that looks again when a dataset's grace is over for some table.
 	ByGrace Starter = "grace"
+	// ByPush is a dump that was pushed to the dataset's source, and ByLatePush a server that waited for one in vain.
+	ByPush     Starter = "push"
+	ByLatePush Starter = "late_push"
 )
 
 // Scan is one run of a dataset's rules. A dataset's scans are

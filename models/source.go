@@ -72,6 +72,11 @@ func (q Queries) Sources() ([]Source, error) {
 	return all[Source](q.live().Order("LOWER(name), environment DESC"))
 }
 
+// SourcesOf lists the sources of one engine.
+func (q Queries) SourcesOf(engine spec.EngineID) ([]Source, error) {
+	return all[Source](q.live().Where("engine = ?", engine))
+}
+
 // SourcesEvenIfDeleted returns every source there has been, by id.
 func (q Queries) SourcesEvenIfDeleted() (map[int64]Source, error) {
 	sources, err := all[Source](q.db)

@@ -1,16 +1,20 @@
 package main
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"schemawatch/internal/api"
+	"schemawatch/internal/cli"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/source/dump"
@@ -20,6 +24,7 @@ type dumpCommand struct {
 	*backendFlags
 	source  sourceFlag
 	output  outputFlag
+	push    bool
 	request api.DumpRequest
 }
 
@@ -30,15 +35,17 @@ func newDumpCommand(store *storeFlags) *cobra.Command {
 		Short: "Write a source's schemas to a file",
 		Long: "Writes a source's schemas as JSON. The same schema gives the same bytes, and no secret is in them.\n" +
 			"Other commands read the file as --source NAME=dump:PATH.",
-		Example: "  schemawatch dump --source shop=postgres://reader:password@db/shop --output schema.json",
-		Args:    onlyFlags,
-		RunE:    c.run,
+		Example: "  schemawatch dump --source shop=postgres://reader:password@db/shop --output schema.json\n" +
+			"  schemawatch dump --source shop=postgres://reader:password@db/shop --push --server https://schemawatch.example.com",
+		Args: onlyFlags,
+		RunE: c.run,
 	}
 	c.backendFlags = addBackendFlags(cmd, store)
 	c.source.addTo(cmd, "the database, as `NAME=URL`, or NAME for a saved source")
 	flags := cmd.Flags()
 	flags.StringVarP((*string)(&c.output), "output", "o", "", "replace this `file` with the dump, packed if it ends in .gz; the default is standard output")
 	flags.StringArrayVar(&c.request.Tables, "tables", nil, "dump only these `names` or patterns, separated by commas")
+	flags.BoolVar(&c.push, "push", false, "send the dump to the saved source of that name, whose datasets are then scanned")
 	_ = cmd.MarkFlagFilename("output")
 	return cmd
 }
@@ -50,6 +57,10 @@ func (c *dumpCommand) run(cmd *cobra.Command, _ []string) (err error) {
 	}
 	if request.Source == "" {
 		return problem.New(problem.BadInput, "Name the database with --source NAME=URL, such as shop=postgres://user:password@host/shop.")
+	}
+	if c.push && len(request.Sources) == 0 {
+		// Pushing a source its own dump would make an old one look fresh.
+		return problem.New(problem.BadInput, "--push needs something to read. Give --source NAME=URL, or NAME=dump:PATH for a file.")
 	}
 	if err := c.output.check(true); err != nil {
 		return err
@@ -64,7 +75,32 @@ func (c *dumpCommand) run(cmd *cobra.Command, _ []string) (err error) {
 	if outcome.Tables == 0 {
 		printNotes(cmd, "The dump holds no table. If it should, check the database's name, the account's rights and --tables.")
 	}
-	return c.write(cmd, outcome)
+	if !c.push || c.output != "" {
+		if err := c.write(cmd, outcome); err != nil || !c.push {
+			return err
+		}
+	}
+	return c.send(cmd, api.PushRequest{Source: request.Source, Dump: bytes.NewReader(outcome.Dump)})
+}
+
+func (c *dumpCommand) send(cmd *cobra.Command, request api.PushRequest) error {
+	s, err := c.connect(cmd.Context(), refuseCommand)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	pushed, err := s.Push(cmd.Context(), request)
+	if err != nil {
+		return err
+	}
+	line := "Pushed " + plain.Count(pushed.Tables, "table", "tables") + " to " + pushed.Source + "."
+	if len(pushed.Runs) > 0 {
+		line += " The server scans " + plain.Count(len(pushed.Runs), "dataset", "datasets") + " now."
+	} else if len(pushed.Scans) == 0 {
+		line += " No dataset is watching them."
+	}
+	printNotes(cmd, slices.Concat([]string{line}, lists.Map(pushed.Scans, cli.Scanned), pushed.Notes)...)
+	return nil
 }
 
 // read connects from this machine if it is given a URL, as a server may not reach that database and has no need of its password.

@@ -15,7 +15,7 @@ import (
 type DiffRequest struct {
 	Base     string        `json:"base" doc:"NAME or NAME@Dev: what is there now."`
 	Proposed string        `json:"proposed" doc:"NAME or NAME@Dev: what would replace it."`
-	Sources  []GivenSource `json:"sources,omitempty" doc:"Connections to use once. Needs the admin role."`
+	Sources  []GivenSource `json:"sources,omitempty" doc:"Connections or dumps to use once. A connection needs the admin role."`
 	Tables   []string      `json:"tables,omitempty" doc:"Names or patterns. The default is the dataset's, or else every table."`
 	Dataset  string        `json:"dataset,omitempty" doc:"The name of a dataset whose rules judge the differences."`
 	Rules    *File         `json:"rules,omitempty" doc:"A rule file to judge them with, in place of a dataset."`
@@ -29,6 +29,7 @@ type Comparison struct {
 	Proposed     string          `json:"proposed"`
 	FamiliesOnly bool            `json:"families_only" doc:"The engines differ, so only names, order and type families were compared."`
 	Tables       []ComparedTable `json:"tables"`
+	Notes        []string        `json:"notes,omitempty" doc:"Where a side is older or narrower than its database."`
 }
 
 // ComparedTable is one table of a Comparison.
@@ -60,6 +61,7 @@ func (s Service) Diff(ctx context.Context, request DiffRequest) (Comparison, err
 	if compare.Targets, err = s.diffTargets(ctx, request, compare.Base); err != nil {
 		return Comparison{}, err
 	}
+	compare.StoreOnly = s.StoreOnly
 	compared, err := s.Monitor.Scanner.Compare(ctx, compare)
 	return comparisonOf(compared), err
 }
@@ -121,7 +123,7 @@ func onlyForProd(overrides connector.Overrides, name string) {
 func comparisonOf(compared scan.Comparison) Comparison {
 	comparison := Comparison{
 		Status: compared.Status, Message: compared.Message, Base: compared.Base.String(), Proposed: compared.Proposed.String(),
-		FamiliesOnly: compared.FamiliesOnly, Tables: make([]ComparedTable, len(compared.Tables)),
+		FamiliesOnly: compared.FamiliesOnly, Notes: compared.Notes, Tables: make([]ComparedTable, len(compared.Tables)),
 	}
 	for i, t := range compared.Tables {
 		table := ComparedTable{Table: t.Name, Status: t.Status, Message: t.ReadError, Changes: neverNull(t.Changes), Verdicts: []RuleVerdict{}}

@@ -14,7 +14,7 @@ type Run struct {
 	ID         int64           `json:"id"`
 	DatasetID  int64           `json:"dataset_id"`
 	State      models.RunState `json:"state" enum:"queued,running,done,abandoned"`
-	StartedBy  models.Starter  `json:"started_by" enum:"schedule,button,api,cli,live"`
+	StartedBy  models.Starter  `json:"started_by" enum:"schedule,button,api,cli,live,grace,push,late_push"`
 	Actor      string          `json:"actor,omitempty"`
 	QueuedAt   time.Time       `json:"queued_at"`
 	TablesRead int             `json:"tables_read"`

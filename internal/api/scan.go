@@ -16,7 +16,7 @@ type Scan struct {
 	Status     checks.Status  `json:"status" enum:"pass,warn,fail,error"`
 	Aborted    bool           `json:"aborted" doc:"An expected schema rule failed, so the scan ended as Failure."`
 	Messages   []string       `json:"messages"`
-	StartedBy  models.Starter `json:"started_by,omitempty" enum:"schedule,button,api,cli,live"`
+	StartedBy  models.Starter `json:"started_by,omitempty" enum:"schedule,button,api,cli,live,grace,push,late_push"`
 	Actor      string         `json:"actor,omitempty"`
 	StartedAt  time.Time      `json:"started_at"`
 	DurationMS int64          `json:"duration_ms"`

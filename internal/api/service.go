@@ -20,6 +20,8 @@ type Service struct {
 	FromOperator bool
 	// Admin is true for a server's caller who has that role.
 	Admin bool
+	// StoreOnly is true for a viewer, who may not have the server connect to any source.
+	StoreOnly bool
 }
 
 func (s Service) isAdmin() bool { return s.Admin || s.FromOperator }

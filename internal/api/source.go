@@ -31,7 +31,7 @@ type Engine struct {
 
 // Engines lists the kinds of source.
 func (Service) Engines(_ context.Context, p Paging) (Page[Engine], error) {
-	return pageFrom(p, engines.All(), func(e source.Engine) Engine {
+	return pageFrom(p, engines.Offered(), func(e source.Engine) Engine {
 		return Engine{e.ID, e.Label, neverNull(e.Schemes), e.ExampleURL, e.Privileges, e.Grant, mapped(e.Fields, fieldOf)}
 	}), nil
 }
@@ -51,6 +51,7 @@ type Source struct {
 
 	ReadTimeoutSeconds *int     `json:"read_timeout_seconds,omitempty" doc:"How long a scan waits for the source. 0 is the server's --read-timeout. Left out, it stays as it is."`
 	Backoff            *Backoff `json:"backoff,omitempty" readOnly:"true" doc:"Present while the source is failing."`
+	Pushes             *Feed    `json:"pushes,omitempty" readOnly:"true" doc:"Present if the source is fed by pushed dumps."`
 }
 
 // Backoff says why a source's scheduled scans are put off, and until when.
@@ -120,13 +121,21 @@ func (s Source) withInput(id int64, do func(config.SourceInput) error) error {
 // Sources lists the sources by name.
 func (s Service) Sources(ctx context.Context, in Search) (Page[Source], error) {
 	sources, err := s.Store.Read(ctx).Sources()
-	return pageFrom(in.Paging, slices.DeleteFunc(sources, func(one models.Source) bool { return !plain.ContainsFold(one.Name, in.Text) }), sourceOf), err
+	if err != nil {
+		return Page[Source]{}, err
+	}
+	describe, err := s.describer(ctx)
+	return pageFrom(in.Paging, slices.DeleteFunc(sources, func(one models.Source) bool { return !plain.ContainsFold(one.Name, in.Text) }), describe), err
 }
 
 // Source loads a source.
 func (s Service) Source(ctx context.Context, in ByID) (Source, error) {
 	stored, err := s.Store.Read(ctx).Source(in.ID)
-	return sourceOf(stored), err
+	if err != nil {
+		return Source{}, err
+	}
+	describe, err := s.describer(ctx)
+	return describe(stored), err
 }
 
 // CreateSource adds a source, without connecting to it.

@@ -58,6 +58,9 @@ func Comparison(w io.Writer, comparison api.Comparison, options Options) error {
 	if comparison.FamiliesOnly {
 		t.line("The engines differ, so only names, order and type families were compared.")
 	}
+	for _, note := range comparison.Notes {
+		t.line(plain.Line(note))
+	}
 	return t.Flush()
 }
 

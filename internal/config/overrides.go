@@ -85,15 +85,19 @@ func (tx *editTx) saveOverride(request ApplyRequest, stored models.Source, given
 	if request.DryRun {
 		return tx.registerOverride(request, stored, given)
 	}
-	if tx.isSavedAs(stored, given) {
-		return nil
+	// A dump says nothing of how long its source waits for the next.
+	if tx.isSavedAs(stored, given) || given.Dump != nil && stored.Saved && stored.Engine == given.Engine {
+		return tx.savePush(stored, given.Dump)
 	}
 	// A URL without a password leaves the stored one, as an empty field in the form does.
-	_, err := tx.saveSource(SourceInput{
+	saved, err := tx.saveSource(SourceInput{
 		ID: stored.ID, Ref: stored.Ref(), Connection: given, FromOperator: request.Overrides.FromOperator,
 		ForgetSecrets: len(given.Secrets) > 0 || pointsElsewhere(stored, given),
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return tx.savePush(saved, given.Dump)
 }
 
 // registerOverride makes sure, for a check, that the source has a row for its baselines to belong to.
@@ -102,6 +106,10 @@ func (tx *editTx) registerOverride(request ApplyRequest, stored models.Source, g
 		return problem.New(problem.Stale,
 			"The source %s is saved as %s, and --source points it at %s, whose schema would become the baseline. Use --dry-run to only compare, or edit the source.",
 			stored.Ref(), connector.Address(stored), engines.Address(given))
+	}
+	if stored.Saved && !request.DryRun {
+		// The baselines are about to follow this dump, so the next scan must not go back to an older one.
+		return tx.savePush(stored, given.Dump)
 	}
 	if stored.Saved || stored.Engine == given.Engine && stored.AnyFile == request.Overrides.FromOperator &&
 		maps.Equal(stored.Settings, given.Plain) {

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -180,7 +181,7 @@ func (tx *editTx) deleteSource(id int64) error {
 	if stored, err = tx.Source(id); err != nil {
 		return err
 	}
-	if err := tx.DeleteLineage(id); err != nil {
+	if err := errors.Join(tx.DeleteLineage(id), tx.DeletePush(id)); err != nil {
 		return err
 	}
 	stored.Secrets, stored.DeletedAt = nil, &tx.Now

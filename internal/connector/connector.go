@@ -19,6 +19,9 @@ type Connector struct {
 	Vault       settings.Vault
 	Policy      source.Policy
 	ReadTimeout time.Duration
+	// Store holds the dumps that were pushed, and Now tells their age.
+	Store *models.Store
+	Now   func() time.Time
 }
 
 // Source is a database that can be read. Nothing connects until Connect is called.
@@ -31,6 +34,10 @@ type Source struct {
 
 	connector *Connector
 	contact   *Contact
+	// stored is nil for a connection that is not the saved one.
+	stored *models.Source
+	// recorded, if set, is read in place of the source.
+	recorded source.Reader
 	// err says why the stored secrets cannot be decrypted.
 	err error
 }
@@ -44,7 +51,7 @@ func (c *Connector) Unsaved(connection source.Connection, anyFile bool) Source {
 func (c *Connector) Stored(stored models.Source) Source {
 	values, err := c.Vault.Unseal(stored.Settings, stored.Secrets)
 	src := c.Unsaved(source.Connection{Engine: stored.Engine, Values: values}, stored.AnyFile)
-	src.ReadTimeout, src.err = stored.ReadTimeout(), err
+	src.ReadTimeout, src.stored, src.err = stored.ReadTimeout(), &stored, err
 	return src
 }
 
@@ -107,13 +114,26 @@ func Address(stored models.Source) string {
 	return engines.Address(source.Connection{Engine: stored.Engine, Values: settings.Values{Plain: stored.Settings}})
 }
 
+// ReadFrom is the source with a reader in place of its database, so that nothing connects.
+func (s Source) ReadFrom(recorded source.Reader) Source {
+	s.recorded = recorded
+	return s
+}
+
 func (s Source) timeout() time.Duration { return cmp.Or(s.ReadTimeout, s.connector.ReadTimeout) }
 
 // Connect opens a reader, calls read, and disconnects, all within the read
 // timeout. Its error is a problem with the source, unless ctx has ended.
 func (s Source) Connect(ctx context.Context, read func(context.Context, source.Reader) error) error {
+	if s.recorded != nil {
+		return read(ctx, s.recorded)
+	}
 	contact := cmp.Or(s.contact, &Contact{})
 	if err := cmp.Or(s.err, contact.Known); err != nil {
+		return err
+	}
+	s, err := s.withPush(ctx)
+	if err != nil {
 		return err
 	}
 	policy, timeout := s.connector.Policy, s.timeout()

@@ -24,7 +24,7 @@ func (s *Runner) tick(ctx context.Context) {
 	var requeuedAt, wroteAt time.Time
 	report := s.logOnce(ctx, "schedules and alerts are held up")
 	for {
-		err := errors.Join(s.queueDueScans(ctx), s.queueScansAfterGrace(ctx), s.Outbox.AnnounceUnmuted(ctx))
+		err := errors.Join(s.queueDueScans(ctx), s.queueScansAfterGrace(ctx), s.queueScansForLatePushes(ctx), s.Outbox.AnnounceUnmuted(ctx))
 		switch now := time.Now(); {
 		case now.Sub(requeuedAt) >= requeueEvery:
 			err, requeuedAt, wroteAt = errors.Join(err, s.requeueAlerts(ctx), s.resumeOpenScans(ctx)), now, now

@@ -80,6 +80,7 @@ func New(c Config) *Monitor {
 		Vault:       vault,
 		Policy:      source.Policy{SQLiteDir: c.SQLiteDir, StoreFile: c.Data.File()},
 		ReadTimeout: cmp.Or(c.ReadTimeout, DefaultReadTimeout),
+		Store:       c.Store, Now: store.Now,
 	}
 	editor := &config.Editor{Store: store, Vault: vault, Connector: connect}
 	files := config.Files{Editor: editor}

@@ -25,17 +25,20 @@ type CompareRequest struct {
 	Tables []checks.Selector
 	// Targets are the datasets whose rules judge the differences, if any.
 	Targets []Target
+	// StoreOnly takes a saved source from its last scans, so that nothing connects.
+	StoreOnly bool
 }
 
 // Compare plays two scans of the base, and saves neither: one now, and one after
 // its tables have become the proposed source's. The second gives the verdicts.
 func (s *Scanner) Compare(ctx context.Context, request CompareRequest) (Comparison, error) {
 	q := s.Store.Read(ctx)
-	base, err := s.Connector.Named(q, request.Base, request.Overrides)
+	var notes []string
+	base, err := s.sideOf(q, request.Base, request, &notes)
 	if err != nil {
 		return Comparison{}, err
 	}
-	proposed, err := s.Connector.Named(q, request.Proposed, request.Overrides)
+	proposed, err := s.sideOf(q, request.Proposed, request, &notes)
 	if err != nil {
 		return Comparison{}, err
 	}
@@ -43,7 +46,7 @@ func (s *Scanner) Compare(ctx context.Context, request CompareRequest) (Comparis
 	if len(targets) == 0 {
 		targets = []Target{{}}
 	}
-	whole := Comparison{Base: request.Base, Proposed: request.Proposed, Status: checks.Pass}
+	whole := Comparison{Base: request.Base, Proposed: request.Proposed, Status: checks.Pass, Notes: notes}
 	for _, target := range targets {
 		m := &migration{
 			Scanner: s, base: side{request.Base, base}, proposed: side{request.Proposed, proposed}, only: request.Tables,
@@ -79,7 +82,8 @@ type migration struct {
 	reading
 	base, proposed side
 	// only narrows the tables that are read. It gives none of them a rule.
-	only []checks.Selector
+	only  []checks.Selector
+	notes []string
 
 	baseCatalog                *catalog.Catalog
 	baseTables, proposedTables []*catalog.Table
@@ -101,7 +105,9 @@ func (m *migration) compare(ctx context.Context) (Comparison, error) {
 		return Comparison{}, err
 	}
 	m.markUndumped()
-	return m.judge(q)
+	comparison, err := m.judge(q)
+	comparison.Notes = m.notes
+	return comparison, err
 }
 
 // defaultTables gives a dataset without tables those that were asked for, or else all that either source has.
@@ -121,6 +127,7 @@ func (m *migration) defaultTables(ctx context.Context) error {
 		return m.proposed.wrap(err)
 	}
 	if m.dataset.Tables = dumpedByBoth(base, proposed); len(m.dataset.Tables) > 0 {
+		m.noteNarrowed()
 		return nil
 	}
 	m.dataset.Tables = base.WholeDatabase(m.base.Source)

@@ -2,14 +2,53 @@ package scan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"schemawatch/checks"
+	"schemawatch/internal/connector"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/scan/catalog"
 	"schemawatch/internal/source"
+	"schemawatch/internal/source/dump"
 	"schemawatch/internal/spec"
+	"schemawatch/models"
 )
+
+// sideOf finds one side of a comparison, and adds a note if it is not read now.
+func (s *Scanner) sideOf(q models.Queries, ref spec.SourceRef, request CompareRequest, notes *[]string) (connector.Source, error) {
+	const layout = "2006-01-02 at 15:04 UTC"
+	src, err := s.Connector.Named(q, ref, request.Overrides)
+	if err != nil || src.Dump != nil || src.Engine != dump.EngineID && !request.StoreOnly {
+		return src, err
+	}
+	stored, err := connector.Find(q, ref)
+	if err != nil {
+		return src, err
+	}
+	if src.Engine == dump.EngineID {
+		pushes, err := q.Pushes()
+		*notes = append(*notes, fmt.Sprintf("%s is compared as it was pushed on %s.", ref, pushes[stored.ID].PushedAt.UTC().Format(layout)))
+		return src, err
+	}
+	var datasetID int64
+	if len(request.Targets) == 1 && request.Targets[0].Dataset.SourceID == stored.ID && len(request.Tables) == 0 {
+		datasetID = request.Targets[0].Dataset.ID
+	}
+	recorded, err := catalog.LoadRecorded(q, stored, datasetID)
+	if err != nil {
+		return src, err
+	}
+	*notes = append(*notes, fmt.Sprintf("%s is compared as it was scanned on %s. An editor's token has it read now.", ref, recorded.ScannedAt.UTC().Format(layout)))
+	return src.ReadFrom(recorded), nil
+}
+
+func (m *migration) noteNarrowed() {
+	// A bare * is all of a MySQL database, which needs no telling.
+	if tables := m.dataset.Tables; len(tables) > 1 || tables[0].Name.Text != "*" || tables[0].Schema.Text != "" {
+		m.notes = append(m.notes, "Only the tables that both sides cover are compared: "+dump.NameSome(tables)+".")
+	}
+}
 
 // dumpedByBoth narrows a comparison to what a dump of some tables holds. It is empty if neither side is one.
 func dumpedByBoth(base, proposed catalog.Listing) []checks.Selector {

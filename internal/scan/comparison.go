@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lineage"
 	"schemawatch/internal/spec"
 	"schemawatch/models"
@@ -20,6 +21,8 @@ type Comparison struct {
 	Status checks.Status
 	// Message says why the status is an Error that no table explains.
 	Message string
+	// Notes say where a side is older or narrower than the database.
+	Notes []string
 	// Tables are by name, those that are alike too.
 	Tables []TableComparison
 }
@@ -68,6 +71,7 @@ func (c Comparison) WorstFirst() []TableComparison {
 func (c *Comparison) add(part Comparison) {
 	c.Status = checks.Worst(c.Status, part.Status)
 	c.Message = cmp.Or(c.Message, part.Message)
+	c.Notes = lists.Unique(append(c.Notes, part.Notes...))
 	c.FamiliesOnly = c.FamiliesOnly || part.FamiliesOnly
 	index := make(map[string]int, len(c.Tables))
 	for i, t := range c.Tables {

@@ -205,7 +205,7 @@ func closeScan(tx txn.Tx, dataset *models.Dataset, scan models.Scan, runID int64
 func finishRun(tx txn.Tx, dataset *models.Dataset, scan models.Scan, runID int64) error {
 	if scan.StartedBy == models.BySchedule {
 		Reschedule(dataset, tx.Now)
-	} else if scan.StartedBy != models.ByLive && scan.StartedBy != models.ByGrace {
+	} else if !slices.Contains([]models.Starter{models.ByLive, models.ByGrace, models.ByPush, models.ByLatePush}, scan.StartedBy) {
 		if err := tx.Audit("scan.run", dataset.Name, fmt.Sprintf("scan %d: %s", scan.ID, scan.Status)); err != nil {
 			return err
 		}

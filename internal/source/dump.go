@@ -13,9 +13,11 @@ type Dump interface {
 	Reader
 	// Packed is its file, packed with gzip.
 	Packed() []byte
+	// Tables counts those that it holds.
+	Tables() int
 }
 
-// Dumped is what a Dump says of the source that it was taken from.
+// Dumped is what a reader of earlier schemas says of the source that they were taken from.
 type Dumped struct {
 	Engine spec.EngineID
 	// Only is empty if it holds all tables. Otherwise nothing is known of those that it does not select.

@@ -60,7 +60,7 @@ type Server struct {
 	DefaultSchema string
 	// FoldsTableNames is true where Orders and orders are one table.
 	FoldsTableNames bool
-	// Dumped is nil unless the reader is a Dump.
+	// Dumped is nil for a reader of a live database.
 	Dumped *Dumped
 }
 

@@ -25,8 +25,9 @@ func tableOf(name checks.TableName, s *checks.Schema) table {
 	if s.Query != "" {
 		t.Query = strings.Split(s.Query, "\n")
 	}
-	checks.SortConstraints(s.Constraints)
-	for _, k := range s.Constraints {
+	constraints := slices.Clone(s.Constraints)
+	checks.SortConstraints(constraints)
+	for _, k := range constraints {
 		t.Constraints = append(t.Constraints, constraint{
 			Kind: constraintKinds.word(k.Kind), Columns: k.Columns, Expressions: k.Expressions, Condition: k.Condition, References: k.References,
 			ReferencedColumns: k.ReferencedColumns, Options: k.Options, Unvalidated: k.Unvalidated, Unenforced: k.Unenforced,
@@ -46,7 +47,7 @@ func tableOf(name checks.TableName, s *checks.Schema) table {
 
 func columnOf(c checks.Column) column {
 	written := column{
-		Name: c.Name, Type: &c.Type, Definition: c.Definition, NotNull: c.NotNull, Unvalidated: c.Unvalidated, Default: c.Default, Comment: c.Comment,
+		Name: &c.Name, Type: &c.Type, Definition: c.Definition, NotNull: c.NotNull, Unvalidated: c.Unvalidated, Default: c.Default, Comment: c.Comment,
 	}
 	if !c.Attributes.IsZero() {
 		written.Attributes = map[string]*string{}
@@ -103,14 +104,16 @@ func (t *table) columns() ([]checks.Column, error) {
 	columns, seen := make([]checks.Column, len(t.Columns)), make(map[string]bool, len(t.Columns))
 	for i, c := range t.Columns {
 		switch {
+		case c.Name == nil:
+			return nil, fmt.Errorf(`column number %d has no "name"`, i+1)
 		case c.Type == nil:
-			return nil, fmt.Errorf(`the column %.100q has no "type"`, c.Name)
-		case seen[c.Name]:
-			return nil, fmt.Errorf("the column %.100q is listed twice", c.Name)
+			return nil, fmt.Errorf(`the column %.100q has no "type"`, *c.Name)
+		case seen[*c.Name]:
+			return nil, fmt.Errorf("the column %.100q is listed twice", *c.Name)
 		}
-		seen[c.Name] = true
+		seen[*c.Name] = true
 		columns[i] = checks.Column{
-			Name: c.Name, Type: *c.Type, Definition: c.Definition, NotNull: c.NotNull, Unvalidated: c.Unvalidated, Default: c.Default, Comment: c.Comment,
+			Name: *c.Name, Type: *c.Type, Definition: c.Definition, NotNull: c.NotNull, Unvalidated: c.Unvalidated, Default: c.Default, Comment: c.Comment,
 		}
 		for word, value := range c.Attributes {
 			name, err := attributes.meaning("an attribute's name", word)

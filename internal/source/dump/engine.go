@@ -1,15 +1,14 @@
 package dump
 
 import (
+	"cmp"
 	"context"
-	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/source"
 	"schemawatch/internal/spec"
+	"schemawatch/internal/spec/schedule"
 	"schemawatch/internal/spec/settings"
 )
 
@@ -43,30 +42,21 @@ func Engine() source.Engine {
 		Privileges: "None. Schemawatch never connects to this database. A job of yours sends it a dump of the schema, with an editor's token.",
 		Validate: func(values settings.Values) problem.List {
 			if MaxAge(values.Plain) == 0 {
-				return problem.List{problem.InField(string(MaxAgeKey), "The longest wait must be a number of minutes, hours or days, such as 90m, 26h or 8d.")}
+				return problem.List{problem.InField(string(MaxAgeKey), "The longest wait must be a number and a unit, such as 90m, 26h or 8d.")}
 			}
 			return nil
 		},
-		Address: func(settings.Values) string { return "pushed dumps" },
+		Address: func(settings.Values) string { return "uploaded files" },
 		Open: func(context.Context, settings.Values, source.Policy) (source.Reader, error) {
 			return nil, ErrNonePushed
 		},
 	}
 }
 
-var (
-	ageText  = regexp.MustCompile(`^(\d{1,4}) ?([mhd])$`)
-	ageUnits = map[string]time.Duration{"m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
-)
-
-// MaxAge reads a source's setting. It is 0 for one that makes no sense.
+// MaxAge reads a source's setting, which is written as a dataset's grace is. It is 0 for one that makes no sense.
 func MaxAge(values map[settings.Key]string) time.Duration {
-	parts := ageText.FindStringSubmatch(strings.ToLower(values[MaxAgeKey]))
-	if parts == nil {
-		return 0
-	}
-	count, _ := strconv.Atoi(parts[1])
-	return time.Duration(count) * ageUnits[parts[2]]
+	age, _ := schedule.ParseGrace(cmp.Or(values[MaxAgeKey], defaultMaxAge))
+	return age
 }
 
 // Connection is a source that reads one dump.

@@ -45,8 +45,8 @@ type table struct {
 }
 
 type column struct {
-	Name string `json:"name"`
-	// Type is nil only if it was forgotten: a column in SQLite may have an empty one.
+	// Name and Type are nil only if they were forgotten, as either may be empty in SQLite.
+	Name        *string `json:"name"`
 	Type        *string `json:"type"`
 	Definition  string  `json:"definition,omitempty"`
 	NotNull     bool    `json:"not_null,omitempty"`

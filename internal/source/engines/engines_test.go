@@ -38,7 +38,7 @@ func TestEveryEngineIsComplete(t *testing.T) {
 // Stores, scripts and the API's clients hold these names, so none may go.
 func TestReleasedNamesStay(t *testing.T) {
 	var names []string
-	for _, engine := range All() {
+	for _, engine := range Offered() {
 		id := string(engine.ID)
 		names = append(names, id)
 		for _, scheme := range engine.Schemes {

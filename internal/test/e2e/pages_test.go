@@ -39,7 +39,7 @@ func TestEveryPageOfAnEmptyStoreIsUsable(t *testing.T) {
 
 // formOfEachEngineAndChannel lists pages that a crawl would take for one kind.
 func formOfEachEngineAndChannel() (paths []string) {
-	for _, engine := range engines.All() {
+	for _, engine := range engines.Offered() {
 		paths = append(paths, "/sources/new?engine="+string(engine.ID))
 	}
 	for _, kind := range channel.Kinds() {

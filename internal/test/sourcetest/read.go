@@ -33,6 +33,7 @@ func Read(t testing.TB, reader source.Reader, selectors ...string) map[string]so
 	t.Helper()
 	tables, err := reader.Read(t.Context(), source.Request{Selectors: Selectors(t, selectors...)})
 	require.NoError(t, err)
+	assertDumpKeeps(t, reader.Server(), tables)
 	byName := map[string]source.Table{}
 	for _, table := range tables {
 		byName[table.Name.Name] = table

@@ -49,6 +49,8 @@ const (
 	Show     Key = "show"
 	Base     Key = "base"
 	Proposed Key = "proposed"
+	Dump     Key = "dump"
+	BaseDump Key = "base_dump"
 	Expected Key = "expected"
 )
 
@@ -113,8 +115,8 @@ const (
 	Fail          Key = "fail"
 	Fields        Key = "fields"
 	Types         Key = "types"
-	NotNull Key = "notNull"
-	PrimaryKey Key = "primaryKey"
+	NotNull       Key = "notNull"
+	PrimaryKey    Key = "primaryKey"
 	Forbidden     Key = "forbidden"
 	Strict        Key = "strict"
 	Ordered       Key = "ordered"

@@ -22,6 +22,7 @@ const (
 	Import     = "/import"
 	Sources    = "/sources"
 	Diff       = "/diff"
+	DiffDump   = "/diff/dump"
 )
 
 // The pages under Settings.

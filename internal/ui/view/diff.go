@@ -15,8 +15,18 @@ type Diff struct {
 	Form
 	Sources  []models.Source
 	Datasets []models.Dataset
+	// Uploads is true for the form that takes dump files, and so is posted.
+	Uploads bool
 	// Outcome is nil until two sources have been compared.
 	Outcome *DiffOutcome
+}
+
+// Purpose is the line under the page's title.
+func (d Diff) Purpose() string {
+	if d.Uploads {
+		return "See what would change if the schema in a dump reached Prod. The file is not kept."
+	}
+	return "See what would change if Dev's schema reached Prod. Both are read now, and nothing is saved."
 }
 
 // DiffOutcome is what would change if the proposed source's schema reached the base.

@@ -70,6 +70,10 @@ func ScanStarter(scan models.Scan) string {
 		return "started live"
 	case models.ByGrace:
 		return "started at the end of a grace"
+	case models.ByPush:
+		return "started after a push" + by
+	case models.ByLatePush:
+		return "started as a push was late"
 	case models.ByAPI:
 		return "started through the API" + by
 	case models.ByCommandLine:

@@ -5,6 +5,7 @@ import (
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/rulefile"
 	"schemawatch/internal/source"
+	"schemawatch/internal/source/dump"
 	"schemawatch/internal/ui/field"
 	"schemawatch/internal/ui/paths"
 	"schemawatch/models"
@@ -29,6 +30,9 @@ func (f SourceForm) TestFailed() bool {
 	return len(f.Test.Problems) > 0
 }
 
+// Connects is false for a source that is fed by dumps, which has no connection to test.
+func (f SourceForm) Connects() bool { return f.Engine.ID != dump.EngineID }
+
 func (f SourceForm) Path() string {
 	if f.Source.ID == 0 {
 		return paths.New(paths.Sources)
@@ -45,7 +49,11 @@ func (f SourceForm) Back() string {
 
 func (f SourceForm) Heading() Heading {
 	if f.Source.ID == 0 {
-		return Heading{Title: "New " + f.Engine.Label + " source", Crumbs: []Link{SourcesLink, {"Engines", paths.New(paths.Sources)}}}
+		title := "New " + f.Engine.Label + " source"
+		if !f.Connects() {
+			title = "New source for pushed dumps"
+		}
+		return Heading{Title: title, Crumbs: []Link{SourcesLink, {"Engines", paths.New(paths.Sources)}}}
 	}
 	return Heading{
 		Title: "Edit source", Crumbs: []Link{SourcesLink, {f.Source.Name, paths.Source(f.Source.ID)}},
@@ -70,6 +78,9 @@ func (c EngineChoice) Tiles() (tiles []Tile) {
 }
 
 func schemeHint(engine source.Engine) string {
+	if len(engine.Schemes) == 0 {
+		return "any other database"
+	}
 	if engine.Schemes[0] == "sqlite" {
 		return "sqlite:"
 	}

@@ -1,6 +1,9 @@
 package view
 
 import (
+	"strings"
+
+	"schemawatch/internal/connector"
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/source"
 	"schemawatch/internal/source/engines"
@@ -14,6 +17,14 @@ type SourceEntry struct {
 	Engine   source.Engine
 	Address  string
 	Datasets []models.Dataset
+	// Feed is nil unless the source is fed by pushed dumps.
+	Feed *connector.Feed
+}
+
+// PushCommand sends the source a dump.
+func (e SourceEntry) PushCommand() string {
+	name := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`", "!", `"'!'"`).Replace(e.Ref().String())
+	return "schemawatch dump --push \\\n  --server \"$SERVER_URL\" \\\n  --source \"" + name + `=$DATABASE_URL"`
 }
 
 // SourceDetails is the content of a source's page.
@@ -23,9 +34,9 @@ type SourceDetails struct {
 	Stored         []settings.Key
 	SecretProblems problem.List
 	Test           *ConnectionTest
-	Log DDLLog
+	Log            DDLLog
 	Lineage        []models.LineageProject
-	// Upload says why a manifest was refused.
+	// Upload says why a manifest or a dump was refused.
 	Upload Form
 }
 
