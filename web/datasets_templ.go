@@ -77,7 +77,7 @@ func DatasetsPage(list view.DatasetList) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if list.Total > 0 {
-				templ_7745c5c3_Err = searchFilter("Name, source, owner, tag or project").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = searchFilter("Name, source, owner or tag").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
