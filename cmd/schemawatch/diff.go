@@ -1,17 +1,25 @@
 package main
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
 	"schemawatch/internal/api"
 	"schemawatch/internal/cli"
 )
 
+var comparisonWriters = map[format]func(io.Writer, api.Comparison, cli.Options) error{
+	textFormat: cli.Comparison, junitFormat: cli.ComparisonJUnit, markdownFormat: cli.ComparisonMarkdown,
+	jsonFormat: func(w io.Writer, comparison api.Comparison, _ cli.Options) error { return cli.Value(w, comparison) },
+}
+
 type diffCommand struct {
 	*backendFlags
 	sources sourceFlag
 	rules   string
 	format  format
+	failOn  cli.FailOn
 	request api.DiffRequest
 }
 
@@ -21,8 +29,9 @@ func newDiffCommand(store *storeFlags) *cobra.Command {
 		Use:   "diff BASE PROPOSED",
 		Short: "Compare the live tables of two sources, such as Prod and Dev",
 		Long: "Shows what would change if the schema of PROPOSED reached BASE, and saves nothing. Each is a source's NAME or NAME@Dev.\n" +
-			"With --dataset or --rules, it exits with 1 if a rule would fail.",
+			"With --dataset or --rules, it exits with 1 if the change would make a rule fail. With no rules, use --fail-on breaking.",
 		Example: "  schemawatch diff shop shop@Dev --dataset shop\n" +
+			"  schemawatch diff main pr --source main=dump:main.json --source pr=dump:pr.json --fail-on breaking --format markdown\n" +
 			"  schemawatch diff old new --source old=sqlite:old.db --source new=sqlite:new.db --rules rules.yaml",
 		Args: takes(2, 2, "the names of two sources, such as shop and shop@Dev"),
 		RunE: c.run,
@@ -33,7 +42,9 @@ func newDiffCommand(store *storeFlags) *cobra.Command {
 	flags.StringVar(&c.request.Dataset, "dataset", "", "compare the tables of the dataset with this `name`, and judge by its rules")
 	flags.StringVar(&c.rules, "rules", "", "compare the tables of this rule `file`, and judge by its rules")
 	flags.StringArrayVar(&c.request.Tables, "tables", nil, "compare only these `names` or patterns, separated by commas")
-	addChoice(cmd, &c.format, "format", "how to print the comparison", textFormat, jsonFormat)
+	addChoice(cmd, &c.format, "format", "how to print the comparison", textFormat, jsonFormat, junitFormat, markdownFormat)
+	addChoice(cmd, &c.failOn, "fail-on", "exit with 1 also on a Warn, or on any breaking change that is not planned", cli.OnFail, cli.OnWarn, cli.OnBreaking)
+	_ = flags.SetAnnotation("fail-on", noVariable, []string{})
 	_ = cmd.MarkFlagFilename("rules")
 	return cmd
 }
@@ -62,13 +73,10 @@ func (c *diffCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if stdout := cmd.OutOrStdout(); c.format == jsonFormat {
-		err = cli.Value(stdout, comparison)
-	} else {
-		err = cli.Comparison(stdout, comparison, cli.Options{Colour: wantsColour(stdout), HasRules: request.Dataset != "" || request.Rules != nil})
-	}
-	if err != nil {
+	stdout := cmd.OutOrStdout()
+	options := cli.Options{FailOn: c.failOn, Colour: wantsColour(stdout), HasRules: request.Dataset != "" || request.Rules != nil}
+	if err := comparisonWriters[c.format](stdout, comparison, options); err != nil {
 		return err
 	}
-	return exitFor(comparison.Status)
+	return exitFor(c.failOn.StatusOf(comparison))
 }

@@ -50,6 +50,7 @@ type RuleVerdict struct {
 	Message    string             `json:"message"`
 	Condition  checks.Condition   `json:"condition,omitempty"`
 	Violations []checks.Violation `json:"violations"`
+	Already    bool               `json:"already,omitempty" doc:"The base has all the same faults, so this counts in no status."`
 }
 
 // Diff reads two sources now, and saves nothing.
@@ -131,7 +132,7 @@ func comparisonOf(compared scan.Comparison) Comparison {
 		for _, v := range t.Verdicts {
 			table.Verdicts = append(table.Verdicts, RuleVerdict{
 				Rule: v.Rule.Spec.Title(), Kind: v.Rule.Spec.Kind, Status: v.Status,
-				Message: v.Message, Condition: v.Condition, Violations: neverNull(v.Violations),
+				Message: v.Message, Condition: v.Condition, Violations: neverNull(v.Violations), Already: v.Already,
 			})
 		}
 		comparison.Tables[i] = table

@@ -7,9 +7,10 @@ import (
 
 	"schemawatch/checks"
 	"schemawatch/internal/api"
+	"schemawatch/internal/wording"
 )
 
-// FailOn says what fails a check, beside a Fail result.
+// FailOn says what fails a check or a comparison, beside a Fail result.
 type FailOn string
 
 // The values of --fail-on.
@@ -17,6 +18,7 @@ const (
 	OnFail     FailOn = "fail"
 	OnWarn     FailOn = "warn"
 	OnIncident FailOn = "incident"
+	OnBreaking FailOn = "breaking"
 )
 
 // Options are what the formats need beside the report.
@@ -47,4 +49,20 @@ func (f FailOn) reason(report api.Report) string {
 
 func (f FailOn) failsOnIncident(incident api.Incident) bool {
 	return f == OnIncident && incident.Level == checks.Fail
+}
+
+// StatusOf is a comparison's status, or Fail if --fail-on makes it fail.
+func (f FailOn) StatusOf(comparison api.Comparison) checks.Status {
+	if slices.ContainsFunc(comparison.Tables, f.failsOnTable) {
+		return checks.Fail
+	}
+	return comparison.Status
+}
+
+func (f FailOn) failsOnTable(table api.ComparedTable) bool {
+	return f == OnBreaking && wording.BreaksUnplanned(table.Changes) || slices.ContainsFunc(table.Verdicts, f.failsOnVerdict)
+}
+
+func (f FailOn) failsOnVerdict(verdict api.RuleVerdict) bool {
+	return !verdict.Already && (verdict.Status == checks.Fail || verdict.Status == checks.Warn && f == OnWarn)
 }

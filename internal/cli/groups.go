@@ -44,8 +44,12 @@ func groupResult(results []*api.Result, behind spec.Stragglers) (*api.Result, []
 	return &one, append(detailsWithin(maxNames, merged.Changes, wording.BeyondMessage(merged.Violations)), whichTables(tables, behind)...)
 }
 
+func inTables(tables []string) detail {
+	return detail{text: "In " + wording.Names(lists.First(tables, maxNames), len(tables))}
+}
+
 func whichTables(tables []string, behind spec.Stragglers) []detail {
-	details := []detail{{text: "In " + wording.Names(lists.First(tables, maxNames), len(tables))}}
+	details := []detail{inTables(tables)}
 	if behind.Count > 0 {
 		details = append(details, detail{text: wording.LeftBehind(behind.Count) + ": " + wording.Names(behind.Tables, behind.Count)})
 	}

@@ -29,8 +29,8 @@ type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
 	Skipped   int         `xml:"skipped,attr"`
-	Time      string      `xml:"time,attr"`
-	Timestamp string      `xml:"timestamp,attr"`
+	Time      string      `xml:"time,attr,omitempty"`
+	Timestamp string      `xml:"timestamp,attr,omitempty"`
 	Cases     []junitCase `xml:"testcase"`
 	Out       string      `xml:"system-out,omitempty"`
 }
@@ -74,6 +74,10 @@ func JUnit(w io.Writer, report api.Report, options Options) error {
 	for _, incident := range report.OpenIncidents {
 		suiteOf(incident.Dataset).add(incidentCase(incident, options.FailOn))
 	}
+	return whole.write(w)
+}
+
+func (whole junitReport) write(w io.Writer) error {
 	for _, suite := range whole.Suites {
 		whole.junitCounts = junitCounts{whole.Tests + suite.Tests, whole.Failures + suite.Failures, whole.Errors + suite.Errors}
 	}

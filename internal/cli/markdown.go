@@ -46,7 +46,12 @@ func Markdown(w io.Writer, report api.Report, options Options) error {
 	return err
 }
 
-func markdownText(text string) string { return plain.Cut(plain.Markdown(text), maxCellBytes) }
+// issueLink is GitHub's other way to write #12.
+var issueLink = regexp.MustCompile(`(?i)\b(gh-)(\d)`)
+
+func markdownText(text string) string {
+	return plain.Cut(issueLink.ReplaceAllString(plain.Markdown(text), "$1&#8203;$2"), maxCellBytes)
+}
 
 // markdownLosses repeats what went to standard error, which the reviewer of a rule file does not see.
 func markdownLosses(out *strings.Builder, losses []api.Loss) {
@@ -63,6 +68,10 @@ func markdownLosses(out *strings.Builder, losses []api.Loss) {
 }
 
 func markdownGrid(out *strings.Builder, statusHeading string, g grid) {
+	markdownGridWithin(maxTableBytes, out, statusHeading, g)
+}
+
+func markdownGridWithin(maxBytes int, out *strings.Builder, statusHeading string, g grid) {
 	// Who made the changes, and when, is listed below the table, whose cells are full enough.
 	var made strings.Builder
 	start := out.Len()
@@ -71,7 +80,7 @@ func markdownGrid(out *strings.Builder, statusHeading string, g grid) {
 			fmt.Fprintf(out, "\n| %s | %s |\n|%s\n", statusHeading, strings.Join(g.headings, " | "), strings.Repeat("---|", len(g.headings)+1))
 		}
 		line, authors := markdownRow(r), markdownAuthors(g, r)
-		if out.Len()-start+len(line)+made.Len()+len(authors) > maxTableBytes {
+		if out.Len()-start+len(line)+made.Len()+len(authors) > maxBytes {
 			g.fold(len(g.rows)-i, "more row is", "more rows are", "left out here. The text and JSON formats list all.")
 			break
 		}

@@ -2,6 +2,7 @@ package monitor_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"testing"
 
@@ -158,26 +159,41 @@ func TestAComparisonForetellsTheScanAfterARandomMigration(t *testing.T) {
 		statements := migration()
 		proposed.Exec(t, statements...)
 		comparison := w.compare(proposed.URL, "")
-		w.scan()
+		before := w.scan()
 		w.exec(statements...)
 		report := w.scan()
+
+		// A scan judges these by an older baseline or not at all, which is not the migration's doing.
+		past := map[string]bool{}
+		for _, r := range before.Results {
+			past[r.Table] = past[r.Table] || r.Detail.Status == checks.Fail && r.Rule.Kind == checks.ExpectedRule
+		}
+		for _, r := range report.Results {
+			past[r.Table] = past[r.Table] || r.Detail.Message == "The table is back."
+		}
+		maps.DeleteFunc(past, func(_ string, is bool) bool { return !is })
 
 		var foretold, found []string
 		unread := map[string]bool{}
 		for _, table := range comparison.Tables {
 			unread[table.Name] = table.ReadError != ""
 			for _, v := range table.Verdicts {
-				foretold = append(foretold, fmt.Sprintln(table.Name, v.Rule.Spec.Name, v.Status, v.Condition, kinds(v.Changes)))
+				if !past[table.Name] || v.Rule.Spec.Kind != checks.ChangeRule {
+					foretold = append(foretold, fmt.Sprintln(table.Name, v.Rule.Spec.Name, v.Status, v.Condition, kinds(v.Changes)))
+				}
 			}
 		}
 		for _, r := range report.Results {
 			seen[r.Detail.Status]++
-			if !unread[r.Table] || r.Detail.Status != checks.Error {
+			if (!unread[r.Table] || r.Detail.Status != checks.Error) && (!past[r.Table] || r.Rule.Kind != checks.ChangeRule) {
 				found = append(found, fmt.Sprintln(r.Table, r.Rule.Name, r.Detail.Status, r.Detail.Condition, kinds(r.Detail.Changes)))
 			}
 		}
 		require.ElementsMatch(t, found, foretold, "step %d", step)
-		require.Equal(t, report.Scan.Status, comparison.Status, "step %d", step)
+		if len(past) == 0 {
+			require.Equal(t, report.Scan.Status, comparison.Status, "step %d", step)
+		}
+		require.NotContains(t, []checks.Status{checks.Warn, checks.Fail}, w.compare(proposed.URL, "").Status, "step %d: the sources are alike now", step)
 	}
 	assert.Len(t, seen, 5, "the story must reach every status: %v", seen)
 }

@@ -46,11 +46,12 @@ func (s *Scanner) Compare(ctx context.Context, request CompareRequest) (Comparis
 	if len(targets) == 0 {
 		targets = []Target{{}}
 	}
+	given, _ := request.Overrides.For(request.Base)
 	whole := Comparison{Base: request.Base, Proposed: request.Proposed, Status: checks.Pass, Notes: notes}
 	for _, target := range targets {
 		m := &migration{
 			Scanner: s, base: side{request.Base, base}, proposed: side{request.Proposed, proposed}, only: request.Tables,
-			reading: reading{dataset: target.Dataset, rules: catalog.EnabledRules(target.Rules)},
+			reading: reading{dataset: target.Dataset, rules: catalog.EnabledRules(target.Rules)}, baseIsDump: given.Dump != nil,
 		}
 		part, err := m.compare(ctx)
 		if err != nil {
@@ -84,6 +85,10 @@ type migration struct {
 	// only narrows the tables that are read. It gives none of them a rule.
 	only  []checks.Selector
 	notes []string
+	// baseIsDump is true for a dump that came with the request.
+	baseIsDump bool
+	// standsFor is the saved source whose lineage applies. Its ID is 0 if there is none.
+	standsFor models.Source
 
 	baseCatalog                *catalog.Catalog
 	baseTables, proposedTables []*catalog.Table
@@ -91,9 +96,8 @@ type migration struct {
 
 func (m *migration) compare(ctx context.Context) (Comparison, error) {
 	q := m.Store.Read(ctx)
-	if m.dataset.Source.Ref() != m.base.ref {
-		// The dataset's baselines are of another source.
-		m.dataset = models.Dataset{Tables: m.dataset.Tables, Exclude: m.dataset.Exclude, Shards: m.dataset.Shards}
+	if err := m.settleBase(q); err != nil {
+		return Comparison{}, err
 	}
 	if err := m.defaultTables(ctx); err != nil {
 		return Comparison{}, err
@@ -199,10 +203,7 @@ func (m *migration) judge(q models.Queries) (Comparison, error) {
 	if comparison.FamiliesOnly {
 		diff = checks.DiffFamilies
 	}
-	scans, err := newRehearsal(q, &m.reading, m.baseTables)
-	if err != nil {
-		return comparison, err
-	}
+	scans := newRehearsal(&m.reading, m.baseTables)
 	graph, err := m.baseLineage(q)
 	if err != nil {
 		return comparison, err
@@ -221,7 +222,9 @@ func (m *migration) judge(q models.Queries) (Comparison, error) {
 			compared.Verdicts = scans.play(t, diff)
 		}
 		for _, verdict := range compared.Verdicts {
-			compared.Status = checks.Worst(compared.Status, verdict.Status)
+			if !verdict.Already {
+				compared.Status = checks.Worst(compared.Status, verdict.Status)
+			}
 		}
 		checked = checked || len(compared.Verdicts) > 0 || compared.ReadError != "" && len(t.Rules) > 0
 		// A scan does not mind a table that no rule covers.
@@ -236,13 +239,11 @@ func (m *migration) judge(q models.Queries) (Comparison, error) {
 	return comparison, nil
 }
 
-// baseLineage is that of the saved source with the base's name, even if the base was read from elsewhere.
 func (m *migration) baseLineage(q models.Queries) (graph lineage.Graph, err error) {
-	stored, found, err := q.SourceNamed(m.base.ref)
-	if err != nil || !found {
-		return graph, err
+	if m.standsFor.ID == 0 {
+		return graph, nil
 	}
-	graph, err = q.Lineage(stored.ID)
+	graph, err = q.Lineage(m.standsFor.ID)
 	graph.DefaultSchema = cmp.Or(graph.DefaultSchema, m.baseCatalog.DefaultSchema)
 	return graph, err
 }

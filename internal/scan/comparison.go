@@ -45,6 +45,8 @@ type TableComparison struct {
 type Verdict struct {
 	Rule *models.Rule
 	checks.Result
+	// Already is true if the base has all the same faults. Such a verdict counts in no status.
+	Already bool
 }
 
 // Breaks reports whether any of the changes would break those who read the table.

@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	olderBaselineMessage = "The rule compares with an older baseline, as it has not checked this table lately."
-	noBaselineMessage    = "The rule has no baseline for this table yet, so it would only take one."
+	noBaselineMessage = "The rule has no baseline for this table yet, so it would only take one."
+	alreadyMessage    = "That is so in the base too, and does not count."
 )
 
 // rehearsal holds the baselines that a scan would leave, so that the next scan can be played without the store.
-// It gives what the scans would say once any grace is over.
+// It gives what the scans would say once any grace is over, and holds nothing against the second that the first found too.
 type rehearsal struct {
 	appeared      func(*catalog.Table, *models.Rule) bool
 	baselines     map[baselineKey]baseline
@@ -23,6 +23,8 @@ type rehearsal struct {
 	exposures     exposures
 	// earlier holds the first scan's samples.
 	earlier map[checks.TableName]*checks.Schema
+	// faults are what the first scan's expected and same schema rules found.
+	faults map[baselineKey][]fault
 	// now and references are those of the scan that is being played.
 	now        time.Time
 	references map[peerKey]reference
@@ -37,15 +39,13 @@ type baselineKey struct {
 type baseline struct {
 	state  baselineState
 	schema *checks.Schema
-	// storedID is the snapshot of a baseline that the first scan did not move on.
-	storedID int64
 	// shape is a same schema rule's, and shapeSince when the table took it.
 	shape      int64
 	shapeSince time.Time
 }
 
-// newRehearsal plays the first scan, from the stored baselines.
-func newRehearsal(q models.Queries, r *reading, tables []*catalog.Table) (*rehearsal, error) {
+// newRehearsal plays the first scan. Its samples become the baselines of all change rules, however old the stored ones are.
+func newRehearsal(r *reading, tables []*catalog.Table) *rehearsal {
 	names, rules := map[int64]checks.TableName{}, map[int64]*models.Rule{}
 	for _, row := range r.before.rows {
 		if selector, err := checks.ParseStoredName(row.Name); err == nil {
@@ -57,11 +57,11 @@ func newRehearsal(q models.Queries, r *reading, tables []*catalog.Table) (*rehea
 	}
 	h := &rehearsal{
 		appeared: r.appearedSince(storedScope), baselines: map[baselineKey]baseline{},
-		defaultSchema: r.defaultSchema, earlier: map[checks.TableName]*checks.Schema{},
+		defaultSchema: r.defaultSchema, earlier: map[checks.TableName]*checks.Schema{}, faults: map[baselineKey][]fault{},
 	}
 	for _, state := range r.before.states {
-		if rule := rules[state.RuleID]; rule != nil {
-			b := baseline{state: baselineStateOf(state), storedID: state.BaselineID, shape: state.Shape}
+		if rule := rules[state.RuleID]; rule != nil && rule.Spec.Kind == checks.SameRule {
+			b := baseline{shape: state.Shape}
 			if state.ShapeSince != nil {
 				b.shapeSince = *state.ShapeSince
 			}
@@ -75,28 +75,19 @@ func newRehearsal(q models.Queries, r *reading, tables []*catalog.Table) (*rehea
 	noChanges := func(_, _ *checks.Schema) []checks.Change { return nil }
 	h.start(tables)
 	for _, t := range tables {
-		h.play(t, noChanges)
+		for _, verdict := range h.play(t, noChanges) {
+			key := baselineKey{verdict.Rule, t.Name}
+			if faults := faultsOf(&verdict.Rule.Spec, t, verdict.Result); len(faults) > 0 {
+				h.faults[key] = faults
+			}
+			if verdict.Rule.Spec.Kind == checks.ChangeRule && t.State == catalog.Present {
+				h.baselines[key] = baseline{state: hasBaseline, schema: t.Sample}
+			}
+		}
 		h.earlier[t.Name] = t.Sample
 	}
 	h.appeared = r.appearedSince(func(rule *models.Rule) models.RuleScope { return catalog.ScopeOf(r.dataset, rule.Spec) })
-	return h, h.loadStored(q)
-}
-
-func (h *rehearsal) loadStored(q models.Queries) error {
-	var ids []int64
-	for _, b := range h.baselines {
-		if b.storedID != 0 {
-			ids = append(ids, b.storedID)
-		}
-	}
-	schemas, err := q.Schemas(ids...)
-	for key, b := range h.baselines {
-		if b.storedID != 0 {
-			b.schema = schemas[b.storedID]
-			h.baselines[key] = b
-		}
-	}
-	return err
+	return h
 }
 
 // start begins a scan of some tables.
@@ -149,12 +140,19 @@ func (h *rehearsal) play(t *catalog.Table, diff differ) (verdicts []Verdict) {
 		f.aborted, f.baseline = aborted, b.state
 		h.gather(&f, t, rule, b.schema, diff)
 		result, outcome := h.exposures.decide(&rule.Spec, t.Label, f)
-		aborted = aborted || aborts(result, outcome)
+		already := noneIsNew(faultsOf(&rule.Spec, t, result), h.faults[key])
+		if already {
+			result.Message += " " + alreadyMessage
+		}
+		// A failure that does not count must not hide the table's changes from the other rules.
+		aborted = aborted || aborts(result, outcome) && !already
 		switch outcome {
 		case notChecked:
 			continue
 		case compared:
-			result.Message = explainBaseline(b, result)
+			if b.state == noBaseline {
+				result.Message = noBaselineMessage
+			}
 			b = baseline{state: hasBaseline, schema: t.Sample}
 		case dropped, expired:
 			b.state = dropReported
@@ -163,18 +161,7 @@ func (h *rehearsal) play(t *catalog.Table, diff differ) (verdicts []Verdict) {
 		default:
 		}
 		h.baselines[key] = b
-		verdicts = append(verdicts, Verdict{rule.Rule, result})
+		verdicts = append(verdicts, Verdict{Rule: rule.Rule, Result: result, Already: already})
 	}
 	return verdicts
-}
-
-// explainBaseline says why a verdict may not fit the differences between the two sources.
-func explainBaseline(b baseline, result checks.Result) string {
-	switch {
-	case b.state == noBaseline:
-		return noBaselineMessage
-	case b.state == hasBaseline && b.storedID != 0:
-		return olderBaselineMessage
-	}
-	return result.Message
 }

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"schemawatch/internal/test/testserver"
+)
+
+// branch dumps a scratch database that some statements have built, and returns it as a value of --source.
+func (p *project) branch(name string, statements ...string) string {
+	db := testserver.SQLite(p)
+	db.Exec(p, statements...)
+	p.run(0, "dump", "--source", "scratch="+db.URL, "--output", name+".json")
+	return "--source=" + name + "=dump:" + name + ".json"
+}
+
+const (
+	wholeOrders = "CREATE TABLE orders (id integer, name text, qty int, total numeric(10,2))"
+	noTotal     = "CREATE TABLE orders (id integer, name text, qty int)"
+)
+
+func TestABreakFailsWithNoRulesOnlyIfAsked(t *testing.T) {
+	p := newProject(t)
+	// This is for check, and diff must go on ignoring it.
+	t.Setenv("SCHEMAWATCH_FAIL_ON", "incident")
+	diff := []string{"diff", "main", "pr", p.branch("main", wholeOrders), p.branch("pr", noTotal)}
+	assert.Contains(t, p.run(0, append(diff, "--format=markdown")...).stdout, "## Schemawatch: Not judged")
+	for format, want := range map[string]string{"text": "Fail. If", "json": `"status": "pass"`, "junit": `failures="1"`, "markdown": "## Schemawatch: Fail"} {
+		assert.Contains(t, p.run(1, append(diff, "--fail-on=breaking", "--format", format)...).stdout, want)
+	}
+	p.run(0, "diff", "pr", "main", diff[3], diff[4], "--fail-on=breaking")
+	p.run(2, append(diff, "--fail-on=incident")...)
+}
+
+func TestTheGateCountsOnlyNewFaults(t *testing.T) {
+	p := newProject(t)
+	p.write("rules.yaml", shopDataset+noDeletions+
+		"- {assertion: expected schema, tables: orders, fields: [name, placed_at]}\n"+
+		`- {assertion: same schema, tables: "log_*", across: tables}`+"\n")
+	logs := "CREATE TABLE log_a (id int, at int); CREATE TABLE log_b (id int, at int); CREATE TABLE log_c (id int)"
+	base := p.branch("shop", wholeOrders, logs)
+	diff := func(status int, statements ...string) string {
+		return p.run(status, "diff", "shop", "pr", base, p.branch("pr", statements...), "--rules", "rules.yaml").stdout
+	}
+	assert.Contains(t, diff(0, wholeOrders, logs), "(placed_at) are not present. That is so in the base too")
+	diff(0, wholeOrders, logs, "ALTER TABLE orders ADD note text", "ALTER TABLE log_a ADD x int; ALTER TABLE log_b ADD x int; ALTER TABLE log_c ADD x int")
+	assert.Contains(t, diff(1, noTotal, logs), "when column delete", "the old failure does not abort the change rule")
+	assert.Contains(t, diff(1, "CREATE TABLE orders (id integer, qty int, total numeric(10,2))", logs), "(name, placed_at) are not present.\n")
+	diff(1, wholeOrders, logs, "ALTER TABLE log_a ADD x int; ALTER TABLE log_b ADD x int")
+}
+
+func TestProductionsPastDoesNotFailTheGate(t *testing.T) {
+	bothWays(t, func(p *project) {
+		p.write("rules.yaml", shopDataset+noDeletions+"- {assertion: expected schema, fields: total}\n")
+		p.run(0, "apply", "rules.yaml", "--source", p.source)
+		p.check(0)
+		// The failed expectation opens an incident, and keeps the change rule at its older baseline.
+		p.alter("ALTER TABLE orders DROP total")
+		p.check(1)
+		p.run(0, "diff", "shop", "pr", p.branch("pr", noTotal), "--dataset", "shop")
+		p.run(0, "diff", "shop", "pr", p.branch("pr", noTotal, "ALTER TABLE orders ADD note text"), "--dataset", "shop")
+		p.run(1, "diff", "shop", "pr", p.branch("pr", noTotal, "ALTER TABLE orders DROP qty"), "--dataset", "shop")
+	})
+}
+
+func TestTwoDumpsGoByTheDatasetsRulesAndLineage(t *testing.T) {
+	bothWays(t, func(p *project) {
+		p.withLineage()
+		p.run(0, "lineage", "manifest.json", "--source", "shop")
+		p.check(0)
+		merged := []string{wholeOrders, "ALTER TABLE orders DROP qty", "CREATE VIEW totals AS SELECT total FROM orders"}
+		for _, base := range []string{"main", "shop"} {
+			diff := func(status int, statements ...string) string {
+				return p.run(status, "diff", base, "pr", p.branch(base, merged...), p.branch("pr", statements...), "--dataset", "shop", "--format", "markdown").stdout
+			}
+			assert.Contains(p, diff(0, merged...), "## Schemawatch: No change", "what is merged and not yet deployed does not count")
+			comment := diff(1, append(merged, "DROP VIEW totals", "ALTER TABLE orders DROP total")...)
+			assert.Contains(p, comment, "| dashboard **Sales** | Finance |")
+			assert.NotContains(p, comment, "qty")
+		}
+	})
+}
