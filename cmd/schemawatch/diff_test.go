@@ -11,8 +11,8 @@ import (
 func TestDiffNamesBothTypesOfAWrongType(t *testing.T) {
 	p := newProject(t)
 	dev := testserver.SQLite(t)
-	dev.Exec(t, "CREATE TABLE orders (id integer, name text, qty int, total numeric(10,2))")
-	p.write("rules.yaml", shopDataset+"rules:\n- {assertion: expected schema, types: {name: date}}\n")
+	dev.Exec(t, "CREATE TABLE orders (id integer, name text, qty text, total numeric(10,2))")
+	p.write("rules.yaml", shopDataset+"rules:\n- {assertion: expected schema, types: {qty: integer}}\n")
 	printed := p.run(1, "diff", "shop", "shop@Dev", "--source", p.source, "--source", "shop@Dev="+dev.URL, "--rules", "rules.yaml")
-	assert.Regexp(t, "(?i)name.*(text.*date|date.*text)", printed.stdout)
+	assert.Regexp(t, "(?i)qty.*(text.*integer|integer.*text)", printed.stdout)
 }

@@ -60,8 +60,11 @@ func newRehearsal(r *reading, tables []*catalog.Table) *rehearsal {
 		defaultSchema: r.defaultSchema, earlier: map[checks.TableName]*checks.Schema{}, faults: map[baselineKey][]fault{},
 	}
 	for _, state := range r.before.states {
-		if rule := rules[state.RuleID]; rule != nil && rule.Spec.Kind == checks.SameRule {
-			b := baseline{shape: state.Shape}
+		if rule := rules[state.RuleID]; rule != nil {
+			b := baseline{state: baselineStateOf(state), shape: state.Shape}
+			if rule.Spec.Kind == checks.ChangeRule && (b.state == hasBaseline || b.state == dropReported) {
+				continue
+			}
 			if state.ShapeSince != nil {
 				b.shapeSince = *state.ShapeSince
 			}

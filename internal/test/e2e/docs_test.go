@@ -113,12 +113,15 @@ var setUps = []struct {
 		s.sql("old.db", "CREATE TABLE orders (id int)")
 		s.sql("new.db", "CREATE TABLE orders (id int, note text)")
 	}},
+	{"$SCRATCH_URL", func(s *stage) {
+		s.cover("shop")
+		s.Env = append(s.Env, "SCRATCH_URL="+s.shop.URL)
+	}},
 	{"target/manifest.json", func(s *stage) {
 		s.cover("shop")
 		s.words = append(s.words, "target/manifest.json", filepath.Join(e2e.Root(), "internal", "demo", "manifest.json"))
 	}},
 	{"/etc/schemawatch", func(s *stage) {
-		s.cover("shop")
 		s.words = append(s.words, "/etc/schemawatch", s.Dir, "/var/lib/schemawatch", s.Location.Dir)
 	}},
 	{"ddl-log.sql shop", func(s *stage) {
