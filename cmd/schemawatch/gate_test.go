@@ -48,7 +48,7 @@ func TestTheGateCountsOnlyNewFaults(t *testing.T) {
 	diff(0, wholeOrders, logs, "ALTER TABLE orders ADD note text", "ALTER TABLE log_a ADD x int; ALTER TABLE log_b ADD x int; ALTER TABLE log_c ADD x int")
 	assert.Contains(t, diff(1, noTotal, logs), "when column delete", "the old failure does not abort the change rule")
 	assert.Contains(t, diff(1, "CREATE TABLE orders (id integer, qty int, total numeric(10,2))", logs), "(name, placed_at) are not present.\n")
-	diff(1, wholeOrders, logs, "ALTER TABLE log_a ADD x int; ALTER TABLE log_b ADD x int")
+	assert.Contains(t, diff(1, wholeOrders, logs, "ALTER TABLE log_a ADD x int; ALTER TABLE log_b ADD x int"), "against log_a: x deleted")
 }
 
 func TestProductionsPastDoesNotFailTheGate(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 
 	"schemawatch/checks"
 	"schemawatch/internal/connector"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/lineage"
 	"schemawatch/internal/scan"
@@ -51,6 +52,8 @@ type RuleVerdict struct {
 	Condition  checks.Condition   `json:"condition,omitempty"`
 	Violations []checks.Violation `json:"violations"`
 	Already    bool               `json:"already,omitempty" doc:"The base has all the same faults, so this counts in no status."`
+	Against    string             `json:"against,omitempty" doc:"The other table that the rule compared this one with: its peer, or the shard before it."`
+	Changes    []checks.Change    `json:"changes,omitempty" doc:"How it differs from that table."`
 }
 
 // Diff reads two sources now, and saves nothing.
@@ -127,15 +130,20 @@ func comparisonOf(compared scan.Comparison) Comparison {
 		FamiliesOnly: compared.FamiliesOnly, Notes: compared.Notes, Tables: make([]ComparedTable, len(compared.Tables)),
 	}
 	for i, t := range compared.Tables {
-		table := ComparedTable{Table: t.Name, Status: t.Status, Message: t.ReadError, Changes: neverNull(t.Changes), Verdicts: []RuleVerdict{}}
+		table := ComparedTable{Table: t.Name, Status: t.Status, Message: t.ReadError, Changes: neverNull(t.Changes), Verdicts: neverNull(lists.Map(t.Verdicts, verdictOf))}
 		table.Downstream = t.Downstream
-		for _, v := range t.Verdicts {
-			table.Verdicts = append(table.Verdicts, RuleVerdict{
-				Rule: v.Rule.Spec.Title(), Kind: v.Rule.Spec.Kind, Status: v.Status,
-				Message: v.Message, Condition: v.Condition, Violations: neverNull(v.Violations), Already: v.Already,
-			})
-		}
 		comparison.Tables[i] = table
 	}
 	return comparison
+}
+
+func verdictOf(v scan.Verdict) RuleVerdict {
+	verdict := RuleVerdict{
+		Rule: v.Rule.Spec.Title(), Kind: v.Rule.Spec.Kind, Status: v.Status, Message: v.Message,
+		Condition: v.Condition, Violations: neverNull(v.Violations), Already: v.Already, Against: v.Against,
+	}
+	if v.Against != "" {
+		verdict.Changes = v.Changes
+	}
+	return verdict
 }

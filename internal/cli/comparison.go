@@ -126,6 +126,10 @@ func verdictDetails(verdicts []api.RuleVerdict) (details []detail) {
 			text := fmt.Sprintf(`the rule "%s" would give %s: %s`, verdict.Rule, verdict.Status.Label(), cmp.Or(verdict.Message, string(verdict.Condition)))
 			details = append(details, detail{text: text})
 			details = append(details, detailsOf(nil, wording.BeyondMessage(verdict.Violations))...)
+			for _, d := range detailsWithin(maxNames, verdict.Changes, nil) {
+				d.text = "against " + verdict.Against + ": " + d.text
+				details = append(details, d)
+			}
 		}
 	}
 	return details

@@ -107,7 +107,7 @@ func comparedKey(table api.ComparedTable) string {
 		}
 	}
 	for _, v := range table.Verdicts {
-		finding := alike.Key(table.Table, checks.Result{Message: v.Message, Violations: v.Violations})
+		finding := alike.Key(table.Table, checks.Result{Message: v.Message, Violations: v.Violations, Changes: v.Changes, Against: v.Against})
 		parts = append(parts, v.Rule, string(v.Status), string(v.Condition), finding)
 	}
 	return strings.Join(parts, "\x00\t")
