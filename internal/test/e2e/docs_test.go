@@ -92,7 +92,7 @@ var setUps = []struct {
 	words string
 	setUp func(*stage)
 }{
-	{"reset-password", func(s *stage) { s.account("kim@example.com") }},
+	{"reset-password", func(s *stage) { s.account("kim@example.com", models.Admin) }},
 	{"$TOKEN", (*stage).serve},
 	{"$SCHEMAWATCH_TOKEN", (*stage).serve},
 	{"/incidents/accept", func(s *stage) {
@@ -146,24 +146,24 @@ func (s *stage) cover(name string) {
 	s.Check(0, "rules.yaml")
 }
 
-// account makes an admin, and returns a token of theirs.
-func (s *stage) account(email string) secret.Text {
+// account makes a user, and returns a token of theirs.
+func (s *stage) account(email string, role models.Role) secret.Text {
 	ctx, accounts := s.Context(), auth.New(s.Store())
-	link, err := accounts.Invite(ctx, auth.Caller{Email: "test"}, email, models.Admin)
+	link, err := accounts.Invite(ctx, auth.Caller{Email: "test"}, email, role)
 	require.NoError(s, err)
 	_, code, _ := strings.Cut(link, "=")
 	session, err := accounts.Join(ctx, secret.Text(code), "", "correct horse battery")
 	require.NoError(s, err)
 	caller, err := accounts.BySession(ctx, session)
 	require.NoError(s, err)
-	token, err := accounts.CreateToken(ctx, caller, auth.TokenRequest{Name: "manual", Role: models.Admin})
+	token, err := accounts.CreateToken(ctx, caller, auth.TokenRequest{Name: "manual", Role: role})
 	require.NoError(s, err)
 	return token
 }
 
 func (s *stage) serve() {
 	s.sql("shop.db", "CREATE TABLE orders (id int, customer_id int, total int)")
-	token, server := s.account("ann@example.com").Reveal(), s.Serve("--sqlite-dir", s.Dir)
+	token, server := s.account("ann@example.com", models.Admin).Reveal(), s.Serve("--sqlite-dir", s.Dir)
 	s.Env = append(s.Env, "TOKEN="+token, "SCHEMAWATCH_TOKEN="+token, "SCHEMAWATCH_SERVER="+server.URL)
 	s.words = append(s.words, "curl -H", "curl --fail -H", "https://schemawatch.example.com", server.URL)
 }
