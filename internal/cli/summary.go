@@ -46,6 +46,7 @@ func detailsWithin(mostHits int, changes []checks.Change, violations []checks.Vi
 			hits = "what it hits is not known"
 		}
 		verdict := strings.TrimSuffix(wording.Verdict(change.Change)+"; "+wording.WritersVerdict(change.Change), "; ")
+		verdict = strings.TrimSuffix(verdict+"; "+wording.Planned(change.Change), "; ")
 		details = append(details, detail{text: change.Sentence(), verdict: verdict, breaking: change.Breaking, hits: hits, diff: wording.DiffLines(change.Change)})
 	}
 	for _, line := range wording.MadeLines(changes, "", maxNames) {
