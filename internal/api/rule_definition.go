@@ -28,8 +28,8 @@ type RuleDefinition struct {
 	Fields           []string          `json:"fields,omitempty"`
 	AllowOtherFields *bool             `json:"allowOtherFields,omitempty" default:"true"`
 	Types            map[string]string `json:"types,omitempty"`
-	NotNull []string `json:"notNull,omitempty" doc:"Fields that must be NOT NULL."`
-	PrimaryKey []string `json:"primaryKey,omitempty" doc:"All the fields of the primary key, in any order."`
+	NotNull          []string          `json:"notNull,omitempty" doc:"Fields that must be NOT NULL."`
+	PrimaryKey       []string          `json:"primaryKey,omitempty" doc:"All the fields of the primary key, in any order."`
 	Forbidden        []string          `json:"forbidden,omitempty"`
 	Ordered          bool              `json:"ordered,omitempty"`
 	Level            checks.Status     `json:"level,omitempty" enum:"fail,warn"`

@@ -119,7 +119,11 @@ func (tx *editTx) noteLosses(d *draft, watched catalog.Watched, unwatched []stri
 	if len(unwatched) > 0 {
 		tx.lose(of(TablesUnwatched), "The dataset no longer watches %s.", wording.Some(unwatched))
 	}
-	before, after := d.stored, d.dataset
+	tx.noteLostSettings(d.stored, d.dataset)
+}
+
+func (tx *editTx) noteLostSettings(before, after models.Dataset) {
+	of := func(kind LossKind) Loss { return Loss{Kind: kind, Dataset: after.Name} }
 	if before.Live && !after.Live {
 		tx.lose(of(SettingRemoved), "The dataset is no longer live, so a change waits for the next scan.")
 	}

@@ -21,7 +21,7 @@ func ReadFile(file io.Reader) ([]byte, error) {
 		return nil, err
 	case dbt.IsManifest(start):
 		return dbt.OnlyContracts(buffered)
-	case err != nil:
+	case len(start) < dbt.SniffBytes:
 		return start, nil
 	}
 	return io.ReadAll(io.LimitReader(buffered, MaxBytes+1))

@@ -82,8 +82,8 @@ func (im *importer) odcsObject(n *node) (table checks.Selector, expect checks.Ex
 		NoOtherFields: !im.boolean(custom, odcsAllowOtherFields, true),
 		Ordered:       im.boolean(custom, odcsOrdered, false),
 		Forbidden:     im.names(custom, odcsForbidden),
-		NotNull: im.names(custom, odcsNotNull),
-		PrimaryKey: im.names(custom, odcsPrimaryKey),
+		NotNull:       im.names(custom, odcsNotNull),
+		PrimaryKey:    im.names(custom, odcsPrimaryKey),
 		WarnOnly:      im.choice(custom, odcsLevel, "fail", "warn") == "warn",
 	}
 	for _, property := range n.get("properties").items() {

@@ -16,9 +16,9 @@ const (
 	odcsOrdered          = "schemawatchOrdered"
 	odcsForbidden        = "schemawatchForbidden"
 	// odcsNotNull and odcsPrimaryKey are about the definition, where required and primaryKey are about values.
-	odcsNotNull = "schemawatchNotNull"
+	odcsNotNull    = "schemawatchNotNull"
 	odcsPrimaryKey = "schemawatchPrimaryKey"
-	odcsLevel            = "schemawatchLevel"
+	odcsLevel      = "schemawatchLevel"
 	// odcsInFields is false on a column that only types names, which has no place in the order.
 	odcsInFields = "schemawatchInFields"
 )
@@ -69,7 +69,9 @@ func (w *writer) odcsTable(label string, table ODCSTable) {
 	addIf(table.Table.String() != table.Table.Name, odcsTable, yamlText(table.Table.String()))
 	addIf(expect.NoOtherFields, odcsAllowOtherFields, "false")
 	addIf(expect.Ordered, odcsOrdered, "true")
-	addList := func(name string, list []string) { addIf(len(list) > 0, name, "["+strings.Join(lists.Map(list, yamlText), ", ")+"]") }
+	addList := func(name string, list []string) {
+		addIf(len(list) > 0, name, "["+strings.Join(lists.Map(list, yamlText), ", ")+"]")
+	}
 	addList(odcsForbidden, expect.Forbidden)
 	addList(odcsNotNull, expect.NotNull)
 	addList(odcsPrimaryKey, expect.PrimaryKey)

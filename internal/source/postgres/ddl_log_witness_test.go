@@ -14,9 +14,9 @@ import (
 )
 
 // blame reads a table before and after some steps. It gives "kind column: role, statement" for each change.
-func (l logged) blame(table string, steps func()) (lines []string) {
+func (l logged) blame(steps func()) (lines []string) {
 	l.Helper()
-	historian, name := l.historian(l.as(l.T, l.reader)), checks.TableName{Schema: "public", Name: table}
+	historian, name := l.historian(l.as(l.T, l.reader)), checks.TableName{Schema: "public", Name: "t"}
 	read := func() (*checks.Schema, int64) {
 		tables, err := historian.(source.Reader).Read(l.Context(), source.Request{Selectors: []checks.Selector{name.Selector()}, Progress: func(int) {}})
 		require.NoError(l, err)
@@ -108,7 +108,7 @@ func TestDDLLogNamesOnlyTheRightRole(t *testing.T) {
 	onEachLogged(t, func(l logged) {
 		for _, story := range stories {
 			l.play("dba: DROP SCHEMA public CASCADE | CREATE SCHEMA public AUTHORIZATION "+l.owner, "owner: "+story.start)()
-			assert.ElementsMatch(l, story.blame, l.blame("t", l.play(story.steps...)), story.name)
+			assert.ElementsMatch(l, story.blame, l.blame(l.play(story.steps...)), story.name)
 		}
 		assert.Equal(l, "false", l.text("SELECT is_called::text FROM schemawatch_ddl.last_miss"))
 	})
@@ -118,9 +118,9 @@ func TestDDLLogFollowsCommitsAndGaps(t *testing.T) {
 	onEachLogged(t, func(l logged) {
 		l.do(l.owner, "CREATE TABLE t (a int, b int, c int)")
 		slow := l.session(l.ann).run("BEGIN", "ALTER TABLE t DROP c")
-		assert.Equal(l, []string{"column_delete c: ann, ALTER TABLE t DROP c"}, l.blame("t", func() { slow.run("COMMIT") }), "written before the scan, committed after it")
+		assert.Equal(l, []string{"column_delete c: ann, ALTER TABLE t DROP c"}, l.blame(func() { slow.run("COMMIT") }), "written before the scan, committed after it")
 
-		assert.Equal(l, []string{"column_type_change a: nobody"}, l.blame("t", func() {
+		assert.Equal(l, []string{"column_type_change a: nobody"}, l.blame(func() {
 			holder := l.session("postgres").run("BEGIN", "LOCK schemawatch_ddl.log")
 			l.do(l.ann, "ALTER TABLE t ALTER a TYPE text")
 			holder.close()
@@ -128,13 +128,13 @@ func TestDDLLogFollowsCommitsAndGaps(t *testing.T) {
 		}), "the only entry is not the author's")
 
 		l.Exec(l.T, postgres.Engine().DDLLog.Remove)
-		assert.Equal(l, []string{"column_add d: nobody", "column_add e: bob, ALTER TABLE t ADD e int"}, l.blame("t", func() {
+		assert.Equal(l, []string{"column_add d: nobody", "column_add e: bob, ALTER TABLE t ADD e int"}, l.blame(func() {
 			l.do(l.ann, "ALTER TABLE t ADD d int")
 			l.install()
 			l.do(l.bob, "ALTER TABLE t ALTER d SET NOT NULL", "ALTER TABLE t ADD e int")
 		}), "installed between the scans")
 
-		assert.Equal(l, []string{"column_delete e: owner, ALTER TABLE t DROP e"}, l.blame("t", l.play("ann: SET ROLE "+l.owner+" | ALTER TABLE t DROP e")))
+		assert.Equal(l, []string{"column_delete e: owner, ALTER TABLE t DROP e"}, l.blame(l.play("ann: SET ROLE "+l.owner+" | ALTER TABLE t DROP e")))
 		assert.Equal(l, l.ann, l.text("SELECT login FROM schemawatch_ddl.log ORDER BY id DESC LIMIT 1"))
 	})
 }

@@ -41,7 +41,7 @@ type links struct {
 	byTable map[int][]link
 	// constraints is nil if they cannot be read.
 	constraints map[int][]rawConstraint
-	viewsOn source.ViewsOn
+	viewsOn     source.ViewsOn
 }
 
 func (l *links) add(oid []byte, found link) {

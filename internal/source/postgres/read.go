@@ -78,7 +78,7 @@ type draft struct {
 	width int
 	// special is true if a column may have an attribute, and needsPrinting if one is generated.
 	special, needsPrinting bool
-	constraints []rawConstraint
+	constraints            []rawConstraint
 	// printed is nil if the table has no SQL, or that could not be printed.
 	printed map[printedPart]string
 }

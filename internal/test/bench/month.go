@@ -68,7 +68,9 @@ func (b *bench) month() (rows []row, err error) {
 // pages counts the breaks that a page named on their day, and all other pages.
 type pages struct{ caught, others int }
 
-func (p pages) String() string { return fmt.Sprintf("%d breaks, and %d other pages", p.caught, p.others) }
+func (p pages) String() string {
+	return fmt.Sprintf("%d breaks, and %d other pages", p.caught, p.others)
+}
 
 // pager stands where PagerDuty would.
 type pager struct {

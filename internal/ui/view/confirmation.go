@@ -76,10 +76,12 @@ func SwitchRule(rule models.Rule, losses config.Losses, back string) Confirmatio
 // DeleteRule asks before a rule is deleted.
 func DeleteRule(rule models.Rule, dataset models.Dataset, openIncidents int) Confirmation {
 	losses := []string{"Its baselines: the same rule made again starts with a first check"}
-	if rule.Spec.Kind == checks.ExpectedRule {
+	switch rule.Spec.Kind {
+	case checks.ExpectedRule:
 		losses = []string{"What it expects: " + ExpectationInWords(rule.Spec.Expect)}
-	} else if rule.Spec.Kind == checks.SameRule {
+	case checks.SameRule:
 		losses = []string{"The check that " + SamenessInWords(rule.Spec.Same) + " match"}
+	default:
 	}
 	if openIncidents > 0 {
 		losses = append(losses, plain.Count(openIncidents, "open incident, which closes", "open incidents, which close")+" as “no longer watched”")
