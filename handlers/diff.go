@@ -64,7 +64,9 @@ func (s *server) compare(c echo.Context, request scan.CompareRequest, page model
 	if err != nil {
 		return nil, err
 	}
-	return diffOutcome(request, comparison, page), nil
+	outcome := diffOutcome(request, comparison, page)
+	outcome.Plan, err = offerPlan(comparison)
+	return outcome, err
 }
 
 func readComparison(c echo.Context, sources []models.Source) (scan.CompareRequest, error) {

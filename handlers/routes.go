@@ -33,6 +33,7 @@ func (s *server) routes() []route {
 		s.changeRoutes(),
 		s.tableRoutes(),
 		s.diffRoutes(), s.dumpRoutes(),
+		s.planRoutes(),
 		s.demoRoutes(),
 		s.healthRoutes(),
 

@@ -33,7 +33,7 @@ func bodyLimit(r *http.Request) int64 {
 		return dump.MaxBytes
 	case isStreamed(r):
 		return dbt.MaxBytes
-	case path == api.DiffPath:
+	case path == api.DiffPath, path == api.PlansPath:
 		return maxDiffBytes
 	case path == paths.DiffDump:
 		// No more than a form's files may take before they go to disk.

@@ -17,7 +17,7 @@ var ownTables = []string{
 	"facts", "audit_entries", "sources", "datasets", "templates", "rules", "rule_versions", "lineage_projects", "pushes",
 	"snapshots", "tables", "dataset_tables", "table_versions", "changes", "change_counts", "scans", "results", "rule_states", "runs",
 	"incidents", "incident_revisions", "acknowledgements", "channels", "deliveries", "alert_drafts", "maintenance_windows",
-	"incident_groups", "stragglers", "paged_groups", "comments",
+	"incident_groups", "stragglers", "paged_groups", "comments", "plans", "planned_tables",
 	"users", "identities", "sessions", "tokens", "invalid_tokens", "invitations", "new_secrets", "watchers",
 }
 

@@ -14,7 +14,7 @@ type Cutoffs struct {
 	Now time.Time
 	// Scans covers the scans that changed nothing, and the delivery log.
 	Scans time.Time
-	// History covers table versions, changes, closed incidents and the audit log.
+	// History covers table versions, changes, closed incidents, expired plans and the audit log.
 	History time.Time
 }
 
@@ -40,6 +40,7 @@ func (s *Store) CleanUp(ctx context.Context, cutoffs Cutoffs) (removed int64, er
 		{"DELETE FROM new_secrets WHERE expires_at < ?", []any{cutoffs.Now}},
 		{"DELETE FROM deliveries WHERE state <> ? AND queued_at < ?", []any{DeliveryPending, cutoffs.Scans}},
 		{"DELETE FROM audit_entries WHERE at < ?", []any{cutoffs.History}},
+		{"DELETE FROM plans WHERE expires_at < ?", []any{cutoffs.History}},
 		{"DELETE FROM incidents WHERE closed_at < ? AND NOT alert_due", []any{cutoffs.History}},
 		{`DELETE FROM incident_groups WHERE formed_at < ? AND NOT EXISTS (SELECT 1 FROM incidents WHERE group_id = incident_groups.id)
 			AND id NOT IN (SELECT announced_group_id FROM incidents WHERE alert_due)`, []any{cutoffs.History}},

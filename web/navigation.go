@@ -17,7 +17,7 @@ type section struct {
 var sections = []section{
 	{"Overview", "/", iconOverview, nil},
 	{"Incidents", paths.Incidents, iconBell, nil},
-	{"Changes", paths.Changes, iconHistory, nil},
+	{"Changes", paths.Changes, iconHistory, []string{paths.Plans}},
 	{"Datasets", paths.Datasets, iconTable, []string{"/runs", "/scans", paths.Tables}},
 	{"Rules", paths.Rules, iconRules, []string{paths.Templates, paths.Import}},
 	{"Sources", paths.Sources, iconDatabase, []string{paths.Diff}},

@@ -24,6 +24,7 @@ type backend interface {
 	Diff(context.Context, api.DiffRequest) (api.Comparison, error)
 	Dump(context.Context, api.DumpRequest) (api.DumpOutcome, error)
 	Push(context.Context, api.PushRequest) (api.PushOutcome, error)
+	MakePlan(context.Context, api.PlanRequest) (api.Comparison, error)
 	Import(context.Context, api.ImportRequest) (api.ImportOutcome, error)
 	Lineage(context.Context, api.LineageRequest) (api.Lineage, error)
 	UploadLineage(context.Context, api.LineageUpload) (api.LineageProject, error)

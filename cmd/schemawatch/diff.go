@@ -21,6 +21,7 @@ type diffCommand struct {
 	format  format
 	failOn  cli.FailOn
 	request api.DiffRequest
+	plan    planFlags
 }
 
 func newDiffCommand(store *storeFlags) *cobra.Command {
@@ -28,7 +29,7 @@ func newDiffCommand(store *storeFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff BASE PROPOSED",
 		Short: "Compare the live tables of two sources, such as Prod and Dev",
-		Long: "Shows what would change if the schema of PROPOSED reached BASE, and saves nothing. Each is a source's NAME or NAME@Dev.\n" +
+		Long: "Shows what would change if the schema of PROPOSED reached BASE, and saves nothing without --plan. Each is a source's NAME or NAME@Dev.\n" +
 			"With --dataset or --rules, it exits with 1 if the change would make a rule fail. With no rules, use --fail-on breaking.",
 		Example: "  schemawatch diff shop shop@Dev --dataset shop\n" +
 			"  schemawatch diff main pr --source main=dump:main.json --source pr=dump:pr.json --fail-on breaking --format markdown\n" +
@@ -45,6 +46,7 @@ func newDiffCommand(store *storeFlags) *cobra.Command {
 	addChoice(cmd, &c.format, "format", "how to print the comparison", textFormat, jsonFormat, junitFormat, markdownFormat)
 	addChoice(cmd, &c.failOn, "fail-on", "exit with 1 also on a Warn, or on any breaking change that is not planned", cli.OnFail, cli.OnWarn, cli.OnBreaking)
 	_ = flags.SetAnnotation("fail-on", noVariable, []string{})
+	c.plan.addTo(cmd)
 	_ = cmd.MarkFlagFilename("rules")
 	return cmd
 }
@@ -62,17 +64,21 @@ func (c *diffCommand) run(cmd *cobra.Command, args []string) (err error) {
 		}
 		request.Rules = &files[0]
 	}
-	s, err := c.connect(cmd.Context(), useEmptyStore)
+	if err := c.plan.check(cmd); err != nil {
+		return err
+	}
+	s, err := c.connect(cmd.Context(), c.plan.ifNoStore())
 	if err != nil {
 		return err
 	}
 	defer s.close()
 	progress := showProgress(cmd.ErrOrStderr(), "Reading both sources")
-	comparison, err := s.Diff(cmd.Context(), request)
+	comparison, err := c.plan.diff(cmd, s, request)
 	progress.stop()
 	if err != nil {
 		return err
 	}
+	defer c.plan.report(cmd, comparison)
 	stdout := cmd.OutOrStdout()
 	options := cli.Options{FailOn: c.failOn, Colour: wantsColour(stdout), HasRules: request.Dataset != "" || request.Rules != nil}
 	if err := comparisonWriters[c.format](stdout, comparison, options); err != nil {

@@ -25,6 +25,7 @@ const (
 	incidentsPath = "/incidents?dataset=%d&state=all"
 	groupPath     = "/incidents/groups/%d"
 	scanPath      = "/scans/%d"
+	planPath      = "/plans/%d"
 )
 
 // Levels are those that a channel can hear of.
@@ -75,7 +76,19 @@ func isHeld(tx txn.Tx, dataset models.Dataset) (bool, error) {
 
 func channelsOf(tx txn.Tx, dataset models.Dataset) ([]models.Channel, error) {
 	channels, err := tx.Channels()
-	return lists.Keep(channels, func(c models.Channel) bool { return c.AllDatasets || slices.Contains(dataset.Channels, c.Name) }), err
+	return lists.Keep(channels, func(c models.Channel) bool { return Serves(c, dataset) }), err
+}
+
+// Serves reports whether a channel hears of a dataset.
+func Serves(to models.Channel, dataset models.Dataset) bool {
+	return to.AllDatasets || slices.Contains(dataset.Channels, to.Name)
+}
+
+func alertDataset(dataset models.Dataset) spec.AlertDataset {
+	return spec.AlertDataset{
+		ID: dataset.ID, Name: dataset.Name, Source: dataset.Source.Name, Environment: string(dataset.Source.Environment),
+		Owner: dataset.Owner, Tags: dataset.Tags,
+	}
 }
 
 // takeNews marks some incidents as announced, and returns what there is to tell of them, and to whom.
@@ -120,10 +133,7 @@ func queueMessages(tx txn.Tx, dataset models.Dataset, scanID int64, channels []m
 	if err != nil {
 		return err
 	}
-	envelope.Dataset = spec.AlertDataset{
-		ID: dataset.ID, Name: dataset.Name, Source: dataset.Source.Name, Environment: string(dataset.Source.Environment),
-		Owner: dataset.Owner, Tags: dataset.Tags,
-	}
+	envelope.Dataset = alertDataset(dataset)
 	envelope.Link = link(baseURL, incidentsPath, dataset.ID)
 	if scanID != 0 {
 		envelope.Link = link(baseURL, scanPath, scanID)
@@ -259,6 +269,9 @@ func setMessage(d *models.Delivery, message spec.Alert) {
 	if len(message.Events) == 1 {
 		event := message.Events[0]
 		about = fmt.Sprintf("incident %d on %s %s", event.IncidentID, cmp.Or(event.Table, "the source"), event.Type)
+	}
+	if message.Plan != nil {
+		about = fmt.Sprintf("plan %d, %s", message.Plan.ID, message.Plan.Note)
 	}
 	d.Message, d.MessageID, d.Summary = message, message.ID, message.Dataset.Name+": "+about
 	d.IncidentIDs = lists.Map(message.Events, func(e spec.Event) int64 { return e.IncidentID })

@@ -77,6 +77,9 @@ func (s *Outbox) edit(
 // withoutStaleEvents leaves out the openings and revisions of incidents that have closed
 // since. Sent after the closing, they would page someone for good.
 func withoutStaleEvents(tx txn.Tx, d models.Delivery) ([]spec.Event, error) {
+	if d.Message.Plan != nil {
+		return nil, refuseIfOver(tx, d.Message.Plan.ID)
+	}
 	if page := d.Message.Page; page != nil && !page.Resolve {
 		inUse, err := tx.PagesInUse(d.ChannelID, []string{page.Key})
 		if err != nil || len(inUse) == 0 {

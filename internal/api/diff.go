@@ -29,6 +29,7 @@ type Comparison struct {
 	Base         string          `json:"base"`
 	Proposed     string          `json:"proposed"`
 	FamiliesOnly bool            `json:"families_only" doc:"The engines differ, so only names, order and type families were compared."`
+	Plan         *PlanOutcome    `json:"plan,omitempty" doc:"The plan that holds the changes. Only a request to plan gives it."`
 	Tables       []ComparedTable `json:"tables"`
 	Notes        []string        `json:"notes,omitempty" doc:"Where a side is older or narrower than its database."`
 }
@@ -58,16 +59,20 @@ type RuleVerdict struct {
 
 // Diff reads two sources now, and saves nothing.
 func (s Service) Diff(ctx context.Context, request DiffRequest) (Comparison, error) {
+	compared, err := s.compare(ctx, request)
+	return comparisonOf(compared), err
+}
+
+func (s Service) compare(ctx context.Context, request DiffRequest) (scan.Comparison, error) {
 	compare, err := s.parseDiff(request)
 	if err != nil {
-		return Comparison{}, err
+		return scan.Comparison{}, err
 	}
 	if compare.Targets, err = s.diffTargets(ctx, request, compare.Base); err != nil {
-		return Comparison{}, err
+		return scan.Comparison{}, err
 	}
 	compare.StoreOnly = s.StoreOnly
-	compared, err := s.Monitor.Scanner.Compare(ctx, compare)
-	return comparisonOf(compared), err
+	return s.Monitor.Scanner.Compare(ctx, compare)
 }
 
 // diffTargets loads the datasets whose rules judge the differences, if the request names any.

@@ -26,20 +26,27 @@ func VersionBefore(incident *models.Incident) spec.Version {
 
 // TrackChange takes a change rule's result for a table that changed, went or came back.
 func (t *Tracker) TrackChange(table Table, rule *models.Rule, baseline spec.Version, result checks.Result) {
+	planned, result := SplitPlanned(&rule.Spec, result)
+	t.acceptPlanned(table, rule, baseline, planned, result.Changes)
 	incident := t.markChecked(key{models.ChangeIncident, rule.ID, table.Row.ID})
 	if incident == nil {
 		if result.Status != checks.Pass {
 			incident = t.start(models.ChangeIncident, *rule, table.Row, baseline)
 			t.revise(incident, result, result.Changes, table.Now.SnapshotID)
+			incident.Detail.Apart = planned.Changes
 		}
 		return
 	}
-	whole := table.ChangesSince(VersionBefore(incident))
-	if !slices.ContainsFunc(whole, func(c checks.Change) bool { return !c.Ignored }) && result.Status.Rank() <= incident.Level.Rank() {
+	whole, apart := setApart(table.ChangesSince(VersionBefore(incident)), slices.Concat(incident.Detail.Apart, planned.Changes), result.Changes)
+	switch {
+	case !anyCounts(whole) && result.Status.Rank() <= incident.Level.Rank() && !hides(apart, incident.Detail.Changes):
 		t.close(incident, models.Reverted)
-		return
+	case len(planned.Changes) > 0 && !anyCounts(result.Changes):
+		t.passBy(incident, whole, apart, table.Now.SnapshotID)
+	default:
+		t.revise(incident, result, whole, table.Now.SnapshotID)
+		incident.Detail.Apart = apart
 	}
-	t.revise(incident, result, whole, table.Now.SnapshotID)
 }
 
 // Withdraw closes the change incident of a table that went as if it had never come.

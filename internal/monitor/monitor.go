@@ -14,6 +14,7 @@ import (
 	"schemawatch/internal/jobs"
 	"schemawatch/internal/lib/netguard"
 	"schemawatch/internal/lib/secret"
+	"schemawatch/internal/plan"
 	"schemawatch/internal/query"
 	"schemawatch/internal/scan"
 	"schemawatch/internal/source"
@@ -63,6 +64,7 @@ type Monitor struct {
 
 	Scanner   *scan.Scanner
 	Incidents *incident.Service
+	Plans     *plan.Service
 	Outbox    *alert.Outbox
 	Jobs      *jobs.Runner
 	Queries   *query.Service
@@ -99,6 +101,7 @@ func New(c Config) *Monitor {
 		Remedies:  config.Remedies{Editor: editor},
 		Scanner:   scanner,
 		Incidents: &incident.Service{Store: store},
+		Plans:     &plan.Service{Store: store},
 		Outbox:    outbox,
 		Queries:   &query.Service{Store: store, Connector: connect},
 		Jobs: &jobs.Runner{

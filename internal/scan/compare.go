@@ -59,7 +59,11 @@ func (s *Scanner) Compare(ctx context.Context, request CompareRequest) (Comparis
 		}
 		whole.add(part)
 	}
-	return whole, nil
+	saved, _, err := q.SourceNamed(request.Base)
+	if whole.SourceID = saved.ID; err == nil {
+		err = s.PassPlanned(ctx, &whole)
+	}
+	return whole, err
 }
 
 // side is one of the two sources.
@@ -230,6 +234,8 @@ func (m *migration) judge(q models.Queries) (Comparison, error) {
 		// A scan does not mind a table that no rule covers.
 		if len(t.Rules) > 0 || len(m.rules) == 0 || len(m.only) > 0 {
 			comparison.Status = checks.Worst(comparison.Status, compared.Status)
+		} else {
+			compared.aside = true
 		}
 		comparison.Tables = append(comparison.Tables, compared)
 	}

@@ -15,6 +15,8 @@ import (
 // Comparison is two sources' live tables side by side.
 type Comparison struct {
 	Base, Proposed spec.SourceRef
+	// SourceID is the saved source that the base stands for, whose plans apply, or 0.
+	SourceID int64
 	// FamiliesOnly is true across different engines, where only names, order and type families are compared.
 	FamiliesOnly bool
 	// Status is the worst that the rules would give, or Error if a table could not be read.
@@ -39,6 +41,8 @@ type TableComparison struct {
 	ReadError string
 	Status    checks.Status
 	Verdicts  []Verdict
+	// aside is true for a table whose status does not count.
+	aside bool
 }
 
 // Verdict is what one rule would give for one table.
@@ -86,6 +90,7 @@ func (c *Comparison) add(part Comparison) {
 			continue
 		}
 		c.Tables[i].Status = checks.Worst(c.Tables[i].Status, t.Status)
+		c.Tables[i].aside = c.Tables[i].aside && t.aside
 		c.Tables[i].Verdicts = append(c.Tables[i].Verdicts, t.Verdicts...)
 	}
 	if len(index) > 0 {

@@ -165,6 +165,7 @@ func (e *evaluation) evaluateTable(t *catalog.Table) {
 		}
 		e.scanAgainAfter(c.wait)
 		e.addDetails(c)
+		e.markPlanned(c)
 		e.track(c)
 		results = append(results, e.addResult(c))
 	}

@@ -40,16 +40,21 @@ func (e *evaluation) recordHistory(table incident.Table, t *catalog.Table, appea
 	}
 	version := models.TableVersion{SeenAt: cmp.Or(missingSince, e.scan.StartedAt)}
 	changes := table.ChangesSince(table.Last)
+	// A plan is used up by what happens to the table, whether or not a rule looks at it.
+	planned := func(changes ...checks.Change) []checks.Change {
+		return e.planned(t, changes, e.read.startedAt, t.RenamedFrom != nil || t.Row.Dropped)
+	}
 	switch {
 	case t.RenamedFrom != nil && (t.Row.Dropped || !t.EverRead()):
 		version.RenamedFromID = t.RenamedFrom.Row.ID
-		e.addVersion(table, version, append(e.dated(t, []checks.Change{arrival(t)}), table.ChangesSince(lastVersion(t.RenamedFrom))...))
+		e.addVersion(table, version, planned(append(e.dated(t, []checks.Change{arrival(t)}), table.ChangesSince(lastVersion(t.RenamedFrom))...)...))
 	case t.Row.Dropped:
-		e.addVersion(table, version, slices.Concat(table.ChangesSince(spec.Version{}), changes))
+		e.addVersion(table, version, planned(slices.Concat(table.ChangesSince(spec.Version{}), changes)...))
 	case !t.EverRead() && !appeared:
+		planned(checks.Change{Kind: checks.TableAdd})
 		e.addVersion(table, version, nil)
 	case len(changes) > 0:
-		e.addVersion(table, version, changes)
+		e.addVersion(table, version, planned(changes...))
 	}
 
 	row, columns := t.Row, e.part.sample(t)

@@ -8,6 +8,7 @@ import (
 	"schemawatch/checks"
 	"schemawatch/internal/incident"
 	"schemawatch/internal/lib/lists"
+	"schemawatch/internal/plan"
 	"schemawatch/internal/scan/catalog"
 	"schemawatch/internal/spec"
 	"schemawatch/models"
@@ -31,6 +32,8 @@ type part struct {
 	// carried holds the results that an interrupted attempt at this scan has stored.
 	carried map[stateKey]models.Result
 	dates   dates
+	// plans is nil until a table has a change.
+	plans *plan.Ledger
 
 	// standIns are the baselines that other tables give the part's.
 	standIns map[standInKey]models.Snapshot

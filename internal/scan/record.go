@@ -74,6 +74,11 @@ func (r *recording) write(tx txn.Tx, p *part, now func() time.Time) error {
 	if err := r.save(tx.Tx); err != nil {
 		return err
 	}
+	if p.plans != nil {
+		if err := p.plans.Save(tx); err != nil {
+			return err
+		}
+	}
 	r.scan.Unfinished = !r.done
 	r.scan.DurationMS = now().Sub(r.read.startedAt).Milliseconds()
 	if err := tx.SaveScan(r.scan); err != nil {

@@ -27,6 +27,8 @@ type Alert struct {
 	Events []Event `json:"events"`
 	// Groups has, by id, the events' groups that more than one incident joined.
 	Groups map[int64]AlertGroup `json:"groups,omitempty"`
+	// Plan is set for the news of a plan, which has no events.
+	Plan *AlertPlan `json:"plan,omitempty"`
 	// Page is set for a paging channel, to which the whole message is one alert.
 	Page *Page `json:"page,omitempty"`
 }

@@ -50,6 +50,9 @@ func (l layout) fit(message spec.Alert) []byte {
 }
 
 func (l layout) digest(message spec.Alert) digest {
+	if message.Plan != nil {
+		return l.planDigest(message)
+	}
 	bundles := Bundles(message.Events)
 	whole := l.wholeDigest(message, bundles)
 	fits := func(entries, details int) bool {

@@ -60,6 +60,9 @@ func subject(dataset spec.AlertDataset, event spec.Event) string {
 
 // title names the most urgent thing that happened, and where.
 func title(message spec.Alert) string {
+	if message.Plan != nil {
+		return planTitle(message.Plan)
+	}
 	if message.Test || len(message.Events) == 0 {
 		return product + ": Test message"
 	}

@@ -85,17 +85,31 @@ type pagerDutyLink struct {
 }
 
 func sendPagerDuty(ctx context.Context, a attempt) *SendError {
-	for _, event := range pagerDutyEvents(a.message) {
-		event.RoutingKey = token(a.Values, routingKeyKey)
-		r, sendErr := a.post(ctx, cmp.Or(endpoint(a.Values), pagerDutyURL), encode(event), nil)
-		switch {
-		case sendErr != nil:
-			return sendErr
-		case r.status == http.StatusTooManyRequests:
-			return a.statusError(r).after(pagerDutyPause)
-		case !r.ok():
-			return a.statusError(r)
+	routingKey := token(a.Values, routingKeyKey)
+	if a.message.Plan != nil {
+		address := changeEventsURL(a.Values)
+		if address == "" {
+			return giveUp("The Events URL does not end in /v2/enqueue, so there is no address for change events.")
 		}
+		return postPagerDuty(ctx, a, address, encode(pagerDutyChangeOf(a.message, routingKey)))
+	}
+	for _, event := range pagerDutyEvents(a.message) {
+		event.RoutingKey = routingKey
+		if sendErr := postPagerDuty(ctx, a, cmp.Or(endpoint(a.Values), pagerDutyURL), encode(event)); sendErr != nil {
+			return sendErr
+		}
+	}
+	return nil
+}
+
+func postPagerDuty(ctx context.Context, a attempt, address string, body []byte) *SendError {
+	switch r, sendErr := a.post(ctx, address, body, nil); {
+	case sendErr != nil:
+		return sendErr
+	case r.status == http.StatusTooManyRequests:
+		return a.statusError(r).after(pagerDutyPause)
+	case !r.ok():
+		return a.statusError(r)
 	}
 	return nil
 }

@@ -71,7 +71,7 @@ func sendTeams(ctx context.Context, a attempt) *SendError {
 }
 
 // teamsStyles stand in for colours, which a card cannot choose.
-var teamsStyles = map[tone]string{failTone: "attention", warnTone: "warning", errorTone: "emphasis", closedTone: "good", testTone: "accent"}
+var teamsStyles = map[tone]string{failTone: "attention", warnTone: "warning", errorTone: "emphasis", closedTone: "good", testTone: "accent", planTone: "accent"}
 
 func renderTeams(d digest) []byte {
 	card := teamsCard{Schema: "http://adaptivecards.io/schemas/adaptive-card.json", Type: "AdaptiveCard", Version: "1.2"}

@@ -17,6 +17,7 @@ var (
 	errorTone  = tone{checks.Error.Label(), "🟣", "purple", "#8250df"}
 	closedTone = tone{"Closed", "🟢", "green", "#1a7f37"}
 	testTone   = tone{"Test", "🔵", "blue", "#0969da"}
+	planTone   = tone{"Planned", "🔵", "blue", "#0969da"}
 )
 
 func toneOf(event spec.Event) tone {

@@ -35,6 +35,7 @@ type webhookData struct {
 	Incidents    []webhookIncident `json:"incidents"`
 	Omitted      int               `json:"omitted_incidents"`
 	Groups       []webhookGroup    `json:"groups,omitempty"`
+	Plan         *spec.AlertPlan   `json:"plan,omitempty"`
 }
 
 type webhookGroup struct {
@@ -85,6 +86,9 @@ func webhookBody(id string, message spec.Alert) []byte {
 		d := message.Dataset
 		payload.Type = "incidents.updated"
 		payload.Data.Dataset = &webhookDataset{d.ID, d.Name, d.Source, d.Environment, d.Owner, d.Tags}
+	}
+	if message.Plan != nil {
+		return webhookPlanBody(payload, *message.Plan)
 	}
 	events, longest := worstFirst(message.Events), 0
 	inGroup := map[int64]int{}

@@ -31,6 +31,7 @@ var layers = [][]string{
 	{"internal/alert"},
 	{"internal/incident"},
 	{"internal/scan/catalog"},
+	{"internal/plan"},
 	{"internal/scan"},
 	{"internal/config", "internal/query", "internal/live"},
 	{"internal/jobs"},

@@ -186,3 +186,11 @@ const (
 	Assignee    Key    = "assignee"
 	AssignToMe  Action = "assign-to-me"
 )
+
+// Plans.
+const (
+	Link      Key = "link"
+	ExpiresIn Key = "expires_in"
+	// Comparison holds, packed, the changes that the person saw.
+	Comparison Key = "comparison"
+)

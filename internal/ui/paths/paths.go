@@ -23,6 +23,7 @@ const (
 	Sources    = "/sources"
 	Diff       = "/diff"
 	DiffDump   = "/diff/dump"
+	Plans      = "/plans"
 )
 
 // The pages under Settings.
@@ -69,6 +70,9 @@ func Incident(id int64, below ...string) string { return item(Incidents, id, bel
 
 // Group is the address of a group of incidents.
 func Group(id int64, below ...string) string { return item(Incidents+"/groups", id, below) }
+
+// Plan is the address of a plan.
+func Plan(id int64, below ...string) string { return item(Plans, id, below) }
 
 // Channel is the address of an alert channel.
 func Channel(id int64, below ...string) string { return item(Channels, id, below) }

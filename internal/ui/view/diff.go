@@ -37,6 +37,8 @@ type DiffOutcome struct {
 	// Listed is a page of the tables that need a look, worst first.
 	Listed []scan.TableComparison
 	Paging Paging
+	// Plan is nil if there is nothing to plan.
+	Plan *PlanForm
 }
 
 // DiffTally counts each compared table once.

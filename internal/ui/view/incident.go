@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 
 	"schemawatch/checks"
 	"schemawatch/internal/config"
@@ -38,7 +39,7 @@ func (v Incident) Comparison() Comparison {
 	}
 	return Comparison{
 		BeforeLabel: before, AfterLabel: fmt.Sprintf("At revision %d", v.Revision),
-		Before: v.Before, After: v.After, Changes: v.Detail.Changes,
+		Before: v.Before, After: v.After, Changes: slices.Concat(v.Detail.Changes, v.Detail.Apart),
 	}
 }
 
