@@ -108,6 +108,7 @@ var setUps = []struct {
 		s.Check(0, "rules.yaml", "--source", "shop="+s.shop.URL)
 		s.words = append(s.words, "12@3", "1@1", "13@1", "2@1")
 	}},
+	{`shop@Dev --dataset shop --plan`, func(s *stage) { s.cover("shop") }},
 	{"shop@Dev", func(s *stage) {
 		s.Product.Run(0, "init", "--source", "shop@Dev="+s.shop.URL, "--apply")
 		s.sql("old.db", "CREATE TABLE orders (id int)")
