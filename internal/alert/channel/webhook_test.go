@@ -17,7 +17,7 @@ import (
 
 // Receivers rely on these files' keys. Add to them; never change or remove one.
 func TestWebhookPayloadKeepsItsPromise(t *testing.T) {
-	for file, message := range map[string]spec.Alert{"incidents_updated": mixedMessage(), "channel_test": testMessage(), "group": migration(2)} {
+	for file, message := range map[string]spec.Alert{"incidents_updated": mixedMessage(), "channel_test": testMessage(), "group": migration(2), "plan_created": planMessage(1)} {
 		var payload bytes.Buffer
 		require.NoError(t, json.Indent(&payload, []byte(deliver(t, Webhook, message)[0]), "", "  "))
 		promised := golden.Read(t, "testdata/"+file+".json", payload.String()+"\n", golden.LostJSON)
