@@ -12,6 +12,7 @@ import (
 
 	"schemawatch/internal/api"
 	"schemawatch/internal/spec"
+	"schemawatch/internal/ui/field"
 	"schemawatch/models"
 )
 
@@ -54,4 +55,18 @@ func TestAComparisonIsPlannedAsItWasShown(t *testing.T) {
 	assert.Equal(t, models.PlanCancelled, decoded[api.Page[api.Plan]](program.api(http.MethodGet, "/api/plans", nil)).Items[0].State)
 	assert.Zero(t, decoded[api.Page[api.Plan]](program.api(http.MethodGet, "/api/plans?waiting=true", nil)).Total)
 	assert.Regexp(t, "would give ?Fail", eve.get(compared.path).text("#diff-summary"))
+}
+
+func TestAnUploadedDumpIsPlannedWithoutBeingSentAgain(t *testing.T) {
+	s := newScene(t, "CREATE TABLE orders (id int, total int)", noDeletionsRule())
+	s.scan()
+	files := map[field.Key]string{field.BaseDump: dumpOf(idColumn + "," + totalColumn), field.Dump: dumpOf(idColumn)}
+	form := s.editor.get("/diff/dump")
+	assert.Empty(t, form.upload("/diff/dump", nil, files).doc.Find("#plan-offer").Nodes, "the dumps stand for no source")
+	planned := form.upload("/diff/dump", url.Values{"dataset": {"1"}}, files).submit("Plan changes", url.Values{"note": {"release 4.2"}})
+	assert.Contains(t, planned.text("#plan-summary"), "1 change is still to come")
+
+	assert.Empty(t, s.scan("ALTER TABLE orders DROP COLUMN total").Incidents)
+	assert.Contains(t, s.editor.get("/incidents/1").text("main"), "Accepted by plan 1")
+	assert.Contains(t, s.editor.get("/plans/1").text("#plan-summary"), "found all")
 }

@@ -58,11 +58,9 @@ func (s *Scanner) Compare(ctx context.Context, request CompareRequest) (Comparis
 			return Comparison{}, err
 		}
 		whole.add(part)
+		whole.SourceID = cmp.Or(whole.SourceID, m.standsFor.ID)
 	}
-	saved, _, err := q.SourceNamed(request.Base)
-	if whole.SourceID = saved.ID; err == nil {
-		err = s.PassPlanned(ctx, &whole)
-	}
+	err = s.PassPlanned(ctx, &whole)
 	return whole, err
 }
 
@@ -91,7 +89,7 @@ type migration struct {
 	notes []string
 	// baseIsDump is true for a dump that came with the request.
 	baseIsDump bool
-	// standsFor is the saved source whose lineage applies. Its ID is 0 if there is none.
+	// standsFor is the saved source whose lineage and plans apply. Its ID is 0 if there is none.
 	standsFor models.Source
 
 	baseCatalog                *catalog.Catalog

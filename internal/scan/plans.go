@@ -52,7 +52,7 @@ func (c Comparison) Draft() (plan.Draft, error) {
 	switch {
 	case c.SourceID == 0:
 		return plan.Draft{}, problem.New(problem.BadInput,
-			"A plan belongs to a saved source, and there is none named %s. Name the base as the source that your datasets watch.", c.Base)
+			"A plan belongs to a saved source, and there is none named %s. Name the base as your datasets do, or give a dump of it with --dataset.", c.Base)
 	case c.FamiliesOnly:
 		return plan.Draft{}, problem.New(problem.BadInput, "A plan holds exact changes, which two different engines do not give. Compare sources of one engine.")
 	}
@@ -107,7 +107,9 @@ func passTable(t *TableComparison, forecast plan.Forecast) {
 				v.Message = "Planned: " + strings.Join(lists.Unique(notes), "; ") + "."
 			}
 		}
-		t.Status = checks.Worst(t.Status, v.Status)
+		if !v.Already {
+			t.Status = checks.Worst(t.Status, v.Status)
+		}
 	}
 }
 
