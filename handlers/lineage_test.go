@@ -125,3 +125,16 @@ func TestAGroupsPageShowsWhatAnyMemberHits(t *testing.T) {
 	assert.Contains(t, s.editor.get("/incidents/groups/1").text(".downstream-list"), "The group's tables → step_1 → <b>Board 1</b>")
 	assert.Contains(t, s.editor.get("/incidents/1").text("main"), "No dbt model or exposure is known to be downstream.")
 }
+
+// An alert of several incidents links to their scan.
+func TestAScansPagesShowThePathFromTheColumn(t *testing.T) {
+	s := newScene(t, "CREATE TABLE raw (id INTEGER, total INTEGER); CREATE VIEW orders AS SELECT total FROM raw", noDeletionsRule())
+	s.uploadManifest(chainManifest(1, 1, ""))
+	s.scan()
+	report := s.scan("DROP VIEW orders; ALTER TABLE raw DROP total")
+	const path = "raw total view · uses total orders model · uses total step_1 dashboard · may be hit <b>Board 1</b> Owner: Finance"
+	assert.Equal(t, path, s.editor.get("/scans/2").text(".graph-node > *"))
+	raw := report.Results[1]
+	assert.Equal(t, path, s.editor.get(fmt.Sprintf("/scans/2/rules/%d/tables/%d", raw.RuleID, raw.TableID)).text(".graph-node > *"))
+	assert.Empty(t, s.editor.get("/scans/1").text(".graph"))
+}

@@ -32,6 +32,7 @@ type CheckDetails struct {
 	// Closed is the incident that this result was a step of, if it has closed since.
 	Closed     *models.Incident
 	RuleExists bool
+	Downstream Downstream
 }
 
 // CheckDetails loads what one rule found for one table in a scan.
@@ -55,6 +56,10 @@ func (s *Service) CheckDetails(ctx context.Context, scanID, ruleID, tableID int6
 	}
 	details.Result, details.Baseline, details.Sample = results[0], schemas[row.BaselineID], schemas[row.SampleID]
 	if details.RuleExists, err = q.RuleExists(ruleID); err != nil {
+		return details, err
+	}
+	changed := models.Table{SourceID: details.Dataset.SourceID, Name: details.Table}
+	if details.Downstream, err = downstreamOf(q, changed, row.Detail.Changes); err != nil {
 		return details, err
 	}
 	closed, found, err := q.ClosedIncidentOf(row)

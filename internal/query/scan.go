@@ -27,6 +27,8 @@ type ScanDetails struct {
 	// Rules are the dataset's now, and OpenIncidents counts its incidents now.
 	Rules         []models.Rule
 	OpenIncidents int
+	// Paths are those of the few results on the page that reach furthest.
+	Paths []TableDownstream
 }
 
 // ScanDetails loads a scan with one page of its results, the worst first.
@@ -40,6 +42,9 @@ func (s *Service) ScanDetails(ctx context.Context, id int64, filter models.Resul
 		return d, err
 	}
 	if d.Results, err = s.Results(ctx, d.Scan, filter, page); err != nil {
+		return d, err
+	}
+	if d.Paths, err = downstreamOfResults(q, d.Dataset.SourceID, d.Results.Items); err != nil {
 		return d, err
 	}
 	open, err := q.Incidents(models.IncidentFilter{State: models.OpenState, DatasetID: d.Dataset.ID}, models.Page{})
