@@ -2,6 +2,7 @@ package alike
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -72,4 +73,15 @@ func TestMergeKeepsEveryTablesHitsAndNoOnesMessage(t *testing.T) {
 	first := finding("Unlike a.", "all", "one")
 	assert.Equal(t, finding("", "all", "one", "two"), Merge([]checks.Result{first, finding("Unlike b.", "all", "two")}))
 	assert.Equal(t, finding("Unlike a.", "all", "one"), first)
+}
+
+func TestTheTablesOfOneStatementShareItsTime(t *testing.T) {
+	start := time.Now()
+	made := func(after time.Duration) checks.Change {
+		return checks.Change{When: &checks.Period{At: start.Add(after)}}
+	}
+	when, _ := Made([]checks.Change{made(0), made(time.Millisecond)})
+	assert.Equal(t, start, when.At)
+	when, _ = Made([]checks.Change{made(0), made(time.Minute), made(0)})
+	assert.Zero(t, when.At)
 }

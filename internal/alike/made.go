@@ -29,7 +29,8 @@ func covering(a, b *checks.Period) *checks.Period {
 	if b.Before.After(both.Before) {
 		both.Before = b.Before
 	}
-	if !a.At.Equal(b.At) {
+	// One statement may have several entries in a log, which differ by microseconds.
+	if a.At.Sub(b.At).Abs() >= time.Second {
 		both.At = time.Time{}
 	}
 	return &both

@@ -1,7 +1,9 @@
 package wording
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"schemawatch/checks"
@@ -15,6 +17,8 @@ type Making struct {
 	// Author has no role if it is unknown.
 	Author  checks.Author
 	Changes []checks.Change
+	// Subjects tells its changes from those of the other makings.
+	Subjects string
 }
 
 // Makings gathers changes by who made them and when, those with a breaking change first. It leaves out any with no period.
@@ -39,6 +43,7 @@ func Makings(changes []checks.Change) (makings []Making) {
 		}
 		makings[places[k]].Changes = append(makings[places[k]].Changes, c)
 	}
+	nameSubjects(makings)
 	return makings
 }
 
@@ -71,14 +76,35 @@ func means(author checks.Author) (p Phrase) {
 	return p
 }
 
-// Subjects names the columns of a few changes, or their kinds where they have none.
-func Subjects(changes []checks.Change) string {
-	return firstOf(lists.Unique(lists.Map(changes, func(c checks.Change) string {
-		if c.Column == "" {
-			return c.Kind.Label()
+// nameSubjects names a few columns for each making, and says what of a column changed where several share it.
+func nameSubjects(makings []Making) {
+	sharers := map[string]int{}
+	for _, m := range makings {
+		for _, column := range lists.Unique(lists.Map(m.Changes, func(c checks.Change) string { return c.Column })) {
+			sharers[column]++
 		}
-		return c.Column
-	})), 3)
+	}
+	for i, m := range makings {
+		makings[i].Subjects = firstOf(lists.Unique(lists.Map(m.Changes, func(c checks.Change) string {
+			switch {
+			case c.Kind == checks.ConstraintChange:
+				return plain.Cut(cmp.Or(c.After, c.Before), 40)
+			case c.Column == "":
+				return c.Kind.Label()
+			case sharers[c.Column] == 1:
+				return c.Column
+			default:
+				return c.Column + " " + cmp.Or(string(c.Attribute), strings.ToLower(strings.TrimSuffix(c.Kind.Label(), " changed")))
+			}
+		})), 3)
+	}
+}
+
+// SharedPeriod reports whether several makings all lie between the same two scans.
+func SharedPeriod(makings []Making) bool {
+	return len(makings) > 1 && !slices.ContainsFunc(makings, func(m Making) bool {
+		return !m.When.After.Equal(makings[0].When.After) || !m.When.Before.Equal(makings[0].When.Before)
+	})
 }
 
 // Between reads "between the scans of 2 Jan 2026 15:04:05 and 16:04:05 UTC".
@@ -103,7 +129,7 @@ func MadeLines(changes []checks.Change, named string, most int) (lines []string)
 	for _, m := range lists.First(makings, most) {
 		line := "Made"
 		if len(makings) > 1 {
-			line = Subjects(m.Changes) + ": made"
+			line = m.Subjects + ": made"
 		}
 		if m.Author.Role != named && m.Author.Role != "" {
 			line += " by " + m.Author.Role
