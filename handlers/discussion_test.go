@@ -37,7 +37,9 @@ func TestCommentsAndAssignees(t *testing.T) {
 		page = page.submit("Comment", url.Values{"text": {long}})
 		assert.Contains(t, page.text("[data-problems]"), "limit of 2000")
 		assert.Equal(t, long, page.text("textarea"))
-		page.submit("Comment", url.Values{"text": {"Mine."}})
+		for range 2 { // A double click.
+			page.submit("Comment", url.Values{"text": {"Mine."}})
+		}
 
 		s.scan("ALTER TABLE a DROP COLUMN x")
 		page = visitor.get(path)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/lib/problem"
@@ -12,6 +13,9 @@ import (
 	"schemawatch/internal/txn"
 	"schemawatch/models"
 )
+
+// resentWithin is how long the same comment again is taken for a double click or a retry.
+const resentWithin = time.Minute
 
 // Comment adds to what people say of an incident or a group, open or closed.
 func (s *Service) Comment(ctx context.Context, actor string, topic models.Topic, text string) (comment models.Comment, err error) {
@@ -26,6 +30,14 @@ func (s *Service) Comment(ctx context.Context, actor string, topic models.Topic,
 		subject, name, err := describe(tx, topic)
 		if err != nil {
 			return err
+		}
+		newest, err := tx.Comments(topic, models.Page{Size: 1})
+		if err != nil {
+			return err
+		}
+		if last := newest.Items; len(last) > 0 && last[0].Actor == actor && last[0].Text == text && tx.Now.Sub(last[0].At) < resentWithin {
+			comment = last[0]
+			return nil
 		}
 		comment = models.Comment{Actor: actor, At: tx.Now, Text: text}
 		if err := tx.AddComment(topic, &comment); err != nil {
