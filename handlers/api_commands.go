@@ -10,6 +10,7 @@ import (
 
 	"schemawatch/internal/api"
 	"schemawatch/internal/rulefile"
+	"schemawatch/internal/lib/problem"
 	"schemawatch/models"
 )
 
@@ -76,6 +77,10 @@ func diffSources(service api.Service, ctx context.Context, request api.DiffReque
 	if service.StoreOnly && len(request.Sources) == 0 {
 		return api.Comparison{}, newHTTPError(http.StatusForbidden,
 			"Comparing two saved sources needs the editor role, and you have the viewer role. A viewer can compare a dump: --source NAME=dump:PATH.")
+	}
+	// Each dump is held in memory, and only two can be compared.
+	if dumps := len(request.Sources) - len(api.Connections(request.Sources)); dumps > 2 {
+		return api.Comparison{}, problem.InField("sources", "A comparison takes at most two dumps, and was sent %d. Leave out those that it does not name.", dumps)
 	}
 	return service.Diff(ctx, request)
 }

@@ -101,6 +101,8 @@ func TestTheServerOpensNoDumpByItsPath(t *testing.T) {
 		assert.Equal(t, http.StatusUnprocessableEntity, reply.status)
 		assert.Contains(t, reply.body, "never opens a dump by its path")
 	}
+	three := api.DiffRequest{Base: "a", Proposed: "b", Sources: []api.GivenSource{given[1], given[1], given[1]}}
+	assert.Contains(t, ann.api(http.MethodPost, "/api/diff", three).body, "at most two dumps")
 	given[0].Dump = given[1].Dump
 	assert.Equal(t, http.StatusForbidden, app.withToken(viewer).api(http.MethodPost, "/api/diff", api.DiffRequest{Base: "a", Proposed: "b", Sources: given}).status)
 }
