@@ -88,7 +88,7 @@ func TestTheActionJudgesAForkThatCannotComment(t *testing.T) {
 	r := withDumps(t)
 	// The server's token is a secret, and so is empty.
 	fork := inputs{"github-token": forkToken, "server": r.github.URL, "dataset": "shop"}
-	assert.NotContains(t, r.action(2, gateOn("safe", fork)).log, "gets no secret", "a branch of the repository has merely lost its token")
+	assert.NotContains(t, r.action(3, gateOn("safe", fork)).log, "gets no secret", "a branch of the repository has merely lost its token")
 
 	r.head = "someone/shop"
 	for proposed, status := range map[string]int{"safe": 0, "breaking": 1} {
