@@ -18,10 +18,11 @@ import (
 const (
 	// maxCommentBytes leaves room under GitHub's limit for the headings, and for what a job adds.
 	maxCommentBytes = 60_000
-	// roomForRest is kept from what breaks and what is unread, so that the later sections show too.
-	roomForRest = 10_000
-	maxOwned    = 15
-	maxRemarks  = 10
+	// These two keep a long section from crowding out the later ones.
+	maxChangesBytes = 15_000
+	maxUnreadBytes  = 5_000
+	maxOwned        = 15
+	maxRemarks      = 10
 )
 
 // ComparisonMarkdown writes a comment for a pull request: what breaks and whose it is, and then the rest.
@@ -32,26 +33,26 @@ func ComparisonMarkdown(w io.Writer, comparison api.Comparison, options Options)
 	for _, remark := range lists.First(comparisonRemarks(comparison, options), maxRemarks) {
 		fmt.Fprintf(&out, "\n%s\n", markdownText(remark))
 	}
-	table := func(parts []api.ComparedTable, label string, keep int) {
-		markdownGridWithin(min(maxTableBytes, maxCommentBytes-keep-out.Len()), &out, "Status", reviewGrid(parts, label, options.FailOn))
+	table := func(parts []api.ComparedTable, label string, maxBytes int) {
+		markdownGridWithin(min(maxBytes, maxCommentBytes-out.Len()), &out, "Status", reviewGrid(parts, label, options.FailOn))
 	}
 	if len(r.breaks) > 0 {
 		out.WriteString("\n### What breaks\n")
 		markdownOwners(&out, r.breaks)
-		table(r.breaks, "", roomForRest)
+		table(r.breaks, "", maxTableBytes)
 	}
 	if len(r.unread) > 0 {
 		out.WriteString("\n### Not compared\n")
-		table(r.unread, "", roomForRest)
+		table(r.unread, "", maxUnreadBytes)
 	}
 	if len(r.planned) > 0 {
 		out.WriteString("\n### Planned\n\nThese breaks were announced as intended.\n")
-		table(r.planned, "Planned", roomForRest/2)
+		table(r.planned, "Planned", maxChangesBytes)
 	}
 	folded := func(parts []api.ComparedTable, title, label string) {
 		if len(parts) > 0 {
 			fmt.Fprintf(&out, "\n<details>\n<summary>%s in %s</summary>\n", title, plain.Count(len(parts), "table", "tables"))
-			table(parts, label, 0)
+			table(parts, label, maxChangesBytes)
 			out.WriteString("\n</details>\n")
 		}
 	}

@@ -138,7 +138,7 @@ func TestAReviewCommentFitsAndStaysText(t *testing.T) {
 	comment := printComparison(t, ComparisonMarkdown, OnFail, checks.Fail, tables...)
 	assert.Less(t, len(comment), 62_000)
 	assert.Contains(t, comment, "more rows are left out")
-	assert.Contains(t, comment, "### Planned")
+	assert.Contains(t, comment, "| **Planned** |")
 	assert.Equal(t, 2, strings.Count(comment, "\n</details>"))
 	assert.NotRegexp(t, `@\w|[^&]#\d|GH-\d|[^\\]://|www\.|[^\\]<img|[^\\\n]</details|\n# |[^\\]\]\(`, comment)
 }
