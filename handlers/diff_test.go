@@ -67,6 +67,15 @@ func TestDiffPageSaysWhatItLeavesOutAcrossEngines(t *testing.T) {
 	assert.NotContains(t, html.String(), "No differences")
 }
 
+func TestDiffPageSaysHowATableDiffersFromItsPeer(t *testing.T) {
+	lacks := checks.Result{Status: checks.Fail, Against: "a.orders", Changes: []checks.Change{{Kind: checks.ColumnDelete, Column: "total"}}}
+	table := scan.TableComparison{Name: "b.orders", Status: checks.Fail, Verdicts: []scan.Verdict{{Rule: &models.Rule{}, Result: lacks}}}
+	outcome := diffOutcome(scan.CompareRequest{}, scan.Comparison{Tables: []scan.TableComparison{table}}, models.Page{Number: 1, Size: 1})
+	var html strings.Builder
+	require.NoError(t, web.DiffPage(view.Diff{Sources: make([]models.Source, 2), Outcome: outcome}).Render(t.Context(), &html))
+	assert.Regexp(t, `Against a\.orders:.*total`, html.String())
+}
+
 func TestDiffPageIsPagedAndKeepsARefusedForm(t *testing.T) {
 	app, statements := newTestApp(t), ""
 	for i := range diffPageSize + 1 {
