@@ -25,6 +25,8 @@ type ScanRecord struct {
 	Ended   map[int64][]int64
 	Results []Result
 	States  []RuleState
+	// LastWholeScans lists tables by their new LastWholeScanID.
+	LastWholeScans map[int64][]int64
 }
 
 // RecordScan stores what a scan found.
@@ -41,6 +43,7 @@ func (tx Tx) RecordScan(scanID int64, record *ScanRecord) error {
 	for _, write := range []func() error{
 		func() error { return writeSnapshots.run(tx, record.Snapshots) },
 		func() error { return writeTables.run(tx, record.Tables) },
+		func() error { return tx.setLastWholeScans(record.LastWholeScans) },
 		func() error { return writeVersions.run(tx, record.Versions) },
 		func() error { return writeChanges.run(tx, record.Changes) },
 		func() error { return tx.countChanges(record.Changes) },
@@ -49,6 +52,17 @@ func (tx Tx) RecordScan(scanID int64, record *ScanRecord) error {
 	} {
 		if err := write(); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+func (tx Tx) setLastWholeScans(tablesByScan map[int64][]int64) error {
+	for scanID, tableIDs := range tablesByScan {
+		for batch := range slices.Chunk(tableIDs, batchSize) {
+			if err := tx.db.Exec("UPDATE tables SET last_whole_scan_id = ? WHERE id IN ?", scanID, batch).Error; err != nil {
+				return err
+			}
 		}
 	}
 	return nil

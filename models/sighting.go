@@ -29,16 +29,22 @@ func (q Queries) LastSightings(datasetID int64, tableIDs []int64) (map[int64]*Sc
 			return nil, err
 		}
 	}
-	scans, err := inBatches[Scan](q.db, "id", lists.Unique(slices.Collect(maps.Values(scanIDs))))
-	byID := make(map[int64]*Scan, len(scans))
-	for i := range scans {
-		byID[scans[i].ID] = &scans[i]
-	}
+	byID, err := q.ScansByID(slices.Collect(maps.Values(scanIDs)))
 	sightings := make(map[int64]*Scan, len(scanIDs))
 	for tableID, scanID := range scanIDs {
 		sightings[tableID] = byID[scanID]
 	}
 	return sightings, err
+}
+
+// ScansByID loads those of some scans that the store still has.
+func (q Queries) ScansByID(ids []int64) (map[int64]*Scan, error) {
+	scans, err := inBatches[Scan](q.db, "id", lists.Unique(ids))
+	byID := make(map[int64]*Scan, len(scans))
+	for i := range scans {
+		byID[scans[i].ID] = &scans[i]
+	}
+	return byID, err
 }
 
 // LastListing finds a dataset's last whole scan that got an answer from its source, and so saw which tables there were.

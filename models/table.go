@@ -31,7 +31,12 @@ type Table struct {
 	ColumnCount int
 	// ColumnNames has one name a line, for search.
 	ColumnNames string
+	// LastWholeScanID is 0 unless the last scan could read the table only in part. Only RecordScan writes it.
+	LastWholeScanID int64
 }
+
+// NoWholeScan is the LastWholeScanID of a table whose last whole read is not remembered.
+const NoWholeScan = -1
 
 type datasetTable struct {
 	DatasetID int64
@@ -129,9 +134,9 @@ func (tx Tx) TakesTableName(name string) bool {
 }
 
 func scanTables(query *gorm.DB) ([]Table, error) {
-	const columns = "id, source_id, name, snapshot_id, hash, object_id, dropped, read_at, column_count"
+	const columns = "id, source_id, name, snapshot_id, hash, object_id, dropped, read_at, column_count, last_whole_scan_id"
 	return scanRows(query.Table("tables").Select(columns), func(t *Table) []any {
-		return []any{&t.ID, &t.SourceID, &t.Name, &t.SnapshotID, &t.Hash, &t.ObjectID, &t.Dropped, &t.ReadAt, &t.ColumnCount}
+		return []any{&t.ID, &t.SourceID, &t.Name, &t.SnapshotID, &t.Hash, &t.ObjectID, &t.Dropped, &t.ReadAt, &t.ColumnCount, &t.LastWholeScanID}
 	})
 }
 

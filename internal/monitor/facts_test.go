@@ -1,6 +1,7 @@
 package monitor_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -8,6 +9,8 @@ import (
 
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
+	"schemawatch/internal/scan"
+	"schemawatch/internal/source/postgres"
 	"schemawatch/internal/test/testserver"
 	"schemawatch/models"
 )
@@ -84,17 +87,56 @@ func TestTheBaselineOfASkippedRuleLearnsNewFacts(t *testing.T) {
 
 func TestAChangeThatALockHidesIsSeenLater(t *testing.T) {
 	w := postgresSourceWorld(t)
-	w.exec("CREATE TABLE t (a int CONSTRAINT c CHECK (a > 0))", "CREATE VIEW v AS SELECT a FROM t")
+	w.exec("CREATE TABLE t (a int CONSTRAINT c CHECK (a > 0))", "CREATE VIEW v AS SELECT a FROM t", postgres.Engine().DDLLog.Install(""))
 	w.watch("[t, v]", warnOnFacts)
-	w.scan()
+	whole := w.scan()
 	w.exec("ALTER TABLE t DROP CONSTRAINT c, ADD CHECK (a > 1)", "CREATE OR REPLACE VIEW v AS SELECT -a AS a FROM t")
 	migration := loaded(w.db.DB.Begin())
 	loaded(migration.Exec("LOCK t"))
 	before := loaded(w.read().LastIDs())
-	w.expect("t pass", "v pass")
+	var locked scan.Report
+	for range 2 {
+		locked = w.expect("t pass", "v pass")
+		require.Len(t, locked.Scan.Messages, 1)
+		assert.Contains(t, locked.Scan.Messages[0], "Not all of t, v could be read")
+	}
 	assert.Equal(t, before, loaded(w.read().LastIDs()), "nothing new is stored")
 
 	require.NoError(t, migration.Rollback())
+	w.exec("ALTER TABLE t ADD b int")
 	report := w.expect("t warn", "v warn")
-	assert.Equal(t, []string{"constraint changed from check (a > 0) to check (a > 1)"}, sentencesOf(report.Results[0].Detail.Changes))
+	assert.Empty(t, report.Scan.Messages)
+	changes := slices.Concat(report.Results[0].Detail.Changes, report.Results[1].Detail.Changes)
+	require.Len(t, changes, 3)
+	assert.Equal(t, "constraint changed from check (a > 0) to check (a > 1)", changes[1].String())
+	assertBetween(t, changes[0], locked, report)
+	for _, hidden := range changes[1:] {
+		assertBetween(t, hidden, whole, report)
+		assert.NotNil(t, hidden.Author)
+	}
+
+	w.exec("ALTER TABLE t ADD CHECK (b > 0)")
+	next := w.expect("t warn", "v pass")
+	assertBetween(t, next.Results[0].Detail.Changes[0], report, next)
+
+	w.exec("DROP VIEW v", "DROP TABLE t", "CREATE VIEW t AS SELECT 1 AS a", "CREATE TABLE v (a int)")
+	for range 2 {
+		assert.Empty(t, w.scan().Scan.Messages, "another kind of thing has other facts")
+	}
+}
+
+func TestAForeignKeyFollowsTheRenamesOfWhatItRefersTo(t *testing.T) {
+	w := postgresSourceWorld(t)
+	w.exec("CREATE TABLE a (id int PRIMARY KEY, code int UNIQUE, x int)", "CREATE TABLE z (a_id int CONSTRAINT k REFERENCES a)")
+	w.watch("['*']", warnOnFacts)
+	w.scan()
+	ofZ := func(statements ...string) []string {
+		w.exec(statements...)
+		results := w.scan().Results
+		return sentencesOf(results[len(results)-1].Detail.Changes)
+	}
+	assert.Empty(t, ofZ("ALTER TABLE a RENAME id TO key"))
+	assert.Empty(t, ofZ("ALTER TABLE a RENAME TO b", "ALTER TABLE b RENAME key TO id"))
+	assert.Equal(t, []string{"constraint changed from foreign key (a_id) references b (id) to foreign key (a_id) references b (code)"},
+		ofZ("ALTER TABLE b RENAME id TO key", "ALTER TABLE z DROP CONSTRAINT k, ADD FOREIGN KEY (a_id) REFERENCES b (code)"))
 }

@@ -23,6 +23,8 @@ type enquiry struct {
 	// listing is the last scan that saw which tables there were. Its ID is 0 if there is none.
 	listing models.Scan
 	leads   map[*catalog.Table]lead
+	// wholeLeads go back to the last whole read of the tables that have been read only in part since.
+	wholeLeads map[*catalog.Table]lead
 }
 
 // lead is about one table that differs from what the store has.
@@ -47,7 +49,9 @@ func (s *Scanner) beginEnquiry(ctx context.Context, reader source.Reader, reques
 
 // finishEnquiry asks about the tables that changed, all at once. Its only errors are the store's.
 func (s *Scanner) finishEnquiry(ctx context.Context, q models.Queries, r *reading) error {
-	changed := lists.Keep(r.tables, func(t *catalog.Table) bool { return mayHaveChanged(t) && (t.EverRead() || r.dataset.LastScanID != 0) })
+	changed := lists.Keep(r.tables, func(t *catalog.Table) bool {
+		return becomesPartial(t) || mayHaveChanged(t) && (t.EverRead() || r.dataset.LastScanID != 0)
+	})
 	if len(changed) == 0 {
 		return nil
 	}
@@ -59,31 +63,58 @@ func (s *Scanner) finishEnquiry(ctx context.Context, q models.Queries, r *readin
 	if r.listing, _, err = q.LastListing(r.dataset.ID); err != nil {
 		return err
 	}
-	r.leads = make(map[*catalog.Table]lead, len(changed))
-	asked := make([]source.ChangedTable, len(changed))
-	for i, t := range changed {
+	partial := lists.Keep(known, func(t *catalog.Table) bool { return t.Row.LastWholeScanID != 0 })
+	wholeScans, err := q.ScansByID(lists.Map(partial, func(t *catalog.Table) int64 { return t.Row.LastWholeScanID }))
+	if err != nil {
+		return err
+	}
+	r.leads, r.wholeLeads = make(map[*catalog.Table]lead, len(changed)), make(map[*catalog.Table]lead, len(partial))
+	for _, t := range changed {
 		seen := sightings[t.Row.ID]
 		if !t.EverRead() {
 			seen = &r.listing
 		}
-		r.leads[t], asked[i] = lead{seen: seen}, source.ChangedTable{Name: t.Name, OldID: t.Row.ObjectID, NewID: t.ObjectID}
-		if seen != nil {
-			asked[i].Since = seen.Bookmark
-		}
+		r.leads[t] = lead{seen: seen}
+	}
+	for _, t := range partial {
+		r.wholeLeads[t] = lead{seen: wholeScans[t.Row.LastWholeScanID]}
 	}
 	if r.historian == nil || r.bookmark.Log != "" && r.bookmark.Log != spec.LogWorking {
 		return nil
 	}
 	limited, cancel := context.WithTimeout(ctx, maxWitnessTime)
 	defer cancel()
-	witnesses, err := r.historian.Witnesses(limited, asked)
+	err = cmp.Or(r.findWitnesses(limited, lists.Keep(changed, mayHaveChanged), r.leads), r.findWitnesses(limited, partial, r.wholeLeads))
 	if err != nil {
 		s.Log.WarnContext(ctx, "the DDL log could not be read, so changes have no author", "dataset", r.dataset.Name, "error", err)
 	}
-	for i, witness := range witnesses {
-		r.leads[changed[i]] = lead{r.leads[changed[i]].seen, witness}
-	}
 	return nil
+}
+
+// findWitnesses adds to the leads of some tables.
+func (e *enquiry) findWitnesses(ctx context.Context, tables []*catalog.Table, leads map[*catalog.Table]lead) error {
+	if len(tables) == 0 {
+		return nil
+	}
+	witnesses, err := e.historian.Witnesses(ctx, lists.Map(tables, func(t *catalog.Table) source.ChangedTable {
+		asked := source.ChangedTable{Name: t.Name, OldID: t.Row.ObjectID, NewID: t.ObjectID}
+		if seen := leads[t].seen; seen != nil {
+			asked.Since = seen.Bookmark
+		}
+		return asked
+	}))
+	for i, witness := range witnesses {
+		leads[tables[i]] = lead{leads[tables[i]].seen, witness}
+	}
+	return err
+}
+
+// start is when the scan began that the lead goes back to. It is zero if that scan is not remembered.
+func (l lead) start() time.Time {
+	if l.seen == nil {
+		return time.Time{}
+	}
+	return l.seen.StartedAt.UTC()
 }
 
 func mayHaveChanged(t *catalog.Table) bool {

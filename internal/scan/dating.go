@@ -85,15 +85,15 @@ func (e *evaluation) freshChanges(t *catalog.Table) []checks.Change {
 	if t.RenamedFrom != nil && (t.Row.Dropped || !t.EverRead()) {
 		was = t.RenamedFrom
 	}
-	lead, period := e.read.leads[was], checks.Period{Before: cmp.Or(e.missingSince(t), e.read.endedAt).UTC()}
-	if lead.seen != nil {
-		period.After = lead.seen.StartedAt.UTC()
-	}
+	period := checks.Period{After: e.read.leads[was].start(), Before: cmp.Or(e.missingSince(t), e.read.endedAt).UTC()}
 	var fresh []checks.Change
 	date := func(before spec.Version, period checks.Period) {
 		old, changes := p.schema(before), slices.Clone(p.changesSince(t, before))
 		for i := range changes {
-			when := period
+			when, lead := period, e.read.leads[was]
+			if whole, partial := e.read.wholeLeads[was]; partial && canGoUnread(changes[i]) {
+				when.After, lead = whole.start(), whole
+			}
 			if lead.witness != nil {
 				changes[i].Author, when.At = lead.witness(changes[i], old, p.sample(t))
 			}

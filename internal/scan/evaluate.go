@@ -240,7 +240,7 @@ func (e *evaluation) finish() {
 		for _, rule := range e.read.idleRules {
 			e.messages = append(e.messages, fmt.Sprintf("The rule %q covers no table of this dataset.", rule.Spec.Title()))
 		}
-		e.messages = slices.Concat(e.messages, e.lonelyRuleMessages(), e.exposures.messages(), e.graceMessages())
+		e.messages = slices.Concat(e.messages, e.lonelyRuleMessages(), e.exposures.messages(), e.graceMessages(), e.partialMessages())
 		if !e.checkedAny {
 			e.sourceErr = errNothingChecked
 			e.messages = append(e.messages, errNothingChecked.Error())

@@ -35,6 +35,7 @@ func (e *evaluation) observe(t *catalog.Table) incident.Table {
 // recordHistory moves the table's own history on, whatever its rules said.
 // Appeared is true for a table that is new under a pattern.
 func (e *evaluation) recordHistory(table incident.Table, t *catalog.Table, appeared bool, missingSince time.Time) {
+	e.recordPartial(t)
 	if t.Awaited || !differsFromRow(table, t) || e.readByAnotherScan(t.Row) {
 		return
 	}

@@ -51,7 +51,7 @@ type standInKey struct {
 // nextPart takes the next tables, and does the work that needs no lock.
 func (e *evaluation) nextPart(q models.Queries) (*part, error) {
 	p := &part{schemas: newSchemas(q, &e.read.spool), standIns: map[standInKey]models.Snapshot{}}
-	p.defaultSchema = e.read.defaultSchema
+	p.defaultSchema, p.tableNamed = e.read.defaultSchema, e.read.tableNamed
 	count := 0
 	for size := 0; count < len(e.remaining) && size < e.partSize; count++ {
 		t := e.remaining[count]

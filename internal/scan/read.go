@@ -29,6 +29,7 @@ type reading struct {
 
 	defaultSchema      string
 	tables             []*catalog.Table
+	byName             map[checks.TableName]*catalog.Table
 	spool              catalog.Spool
 	idleRules          []*models.Rule
 	startedAt, endedAt time.Time

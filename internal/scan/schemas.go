@@ -20,6 +20,8 @@ type schemas struct {
 	changes   map[diffKey][]checks.Change
 	// defaultSchema is the source's, which only comparing needs.
 	defaultSchema string
+	// tableNamed, if set, finds the tables that foreign keys refer to.
+	tableNamed func(checks.TableName) *catalog.Table
 	// err says that a schema could not be loaded. An empty one stood in, so nothing may be recorded.
 	err error
 }
@@ -97,7 +99,7 @@ func (s *schemas) changesSince(t *catalog.Table, before spec.Version) []checks.C
 	}
 	changes, known := s.changes[diffKey{t, before}]
 	if !known {
-		changes = explainDrop(t, checks.Diff(s.baseline(t, before), s.sample(t)))
+		changes = explainDrop(t, checks.Diff(s.followTargets(t, s.baseline(t, before)), s.sample(t)))
 		s.changes[diffKey{t, before}] = changes
 	}
 	return changes

@@ -55,6 +55,8 @@ type Table struct {
 	// Sample, or else Packed, is set once a Present table has been read.
 	Sample *checks.Schema
 	Packed
+	// Partial is true if some facts could not be read this time, and have their last known values.
+	Partial bool
 	// Err says why a table is Unreadable, Unreachable or NoMatch.
 	Err error
 

@@ -15,7 +15,9 @@ func (c *Catalog) keepUnread(answer []source.Table) ([]checks.Hash, error) {
 	var changed []int
 	for i := range answer {
 		hashes[i] = answer[i].Schema.Hash()
-		if row := &c.entryFor(&answer[i]).Row; answer[i].Err == nil && row.SnapshotID != 0 && !bytes.Equal(hashes[i][:], row.Hash) {
+		t := c.entryFor(&answer[i])
+		t.Partial = false
+		if row := &t.Row; answer[i].Err == nil && row.SnapshotID != 0 && !bytes.Equal(hashes[i][:], row.Hash) {
 			ids, changed = append(ids, row.SnapshotID), append(changed, i)
 		}
 	}
@@ -28,8 +30,14 @@ func (c *Catalog) keepUnread(answer []source.Table) ([]checks.Hash, error) {
 	}
 	for k, i := range changed {
 		if filled := answer[i].Schema.FilledFrom(last[ids[k]]); filled != nil {
+			c.entryFor(&answer[i]).Partial = lacksFacts(&answer[i].Schema, last[ids[k]], filled)
 			answer[i].Schema, hashes[i] = *filled, filled.Hash()
 		}
 	}
 	return hashes, nil
+}
+
+// lacksFacts tells a read that failed in part from one of a table that has become a view, and so has fewer facts for good.
+func lacksFacts(read, last, filled *checks.Schema) bool {
+	return read.Kind == last.Kind && (read.Collected != filled.Collected || read.Kind == checks.BaseTable)
 }
