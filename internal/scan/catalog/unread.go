@@ -37,7 +37,11 @@ func (c *Catalog) keepUnread(answer []source.Table) ([]checks.Hash, error) {
 	return hashes, nil
 }
 
-// lacksFacts tells a read that failed in part from one of a table that has become a view, and so has fewer facts for good.
+// lacksFacts tells a read that failed in part from one that has fewer facts for good. A view may have inherited
+// some from the table that it replaced, or from a release that believed what MySQL says of its nulls.
 func lacksFacts(read, last, filled *checks.Schema) bool {
+	if read.Kind == checks.View || read.Kind == checks.MaterializedView {
+		return filled.Collected.Has(checks.ViewQuery) && !read.Collected.Has(checks.ViewQuery)
+	}
 	return read.Kind == last.Kind && (read.Collected != filled.Collected || read.Kind == checks.BaseTable)
 }
