@@ -63,7 +63,7 @@ func planKey(c checks.Change) string {
 
 // Identity is the same for one change of one table, whoever found it and whatever it hits.
 func Identity(c checks.Change) string {
-	if c.Kind == checks.ColumnIndexChange {
+	if c.Kind == checks.ColumnIndexChange || c.Kind == checks.ColumnDelete {
 		return join(string(c.Kind), c.Column)
 	}
 	return join(string(c.Kind), c.Column, string(c.Attribute), c.Before, c.After, c.Diff)

@@ -14,6 +14,7 @@ import (
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/plan"
 	"schemawatch/internal/scan"
+	"schemawatch/internal/test/storetest"
 	"schemawatch/internal/test/testserver"
 	"schemawatch/models"
 )
@@ -305,4 +306,40 @@ func TestAPlanIsAnnouncedOnlyToTheChannelsOfItsTables(t *testing.T) {
 	assert.Contains(r, team.received()[0], `"total"`)
 	assert.NotContains(r, team.received()[0], "users")
 	assert.Empty(r, other.received())
+}
+
+func TestAPlanWorksInACopyOfItsStore(t *testing.T) {
+	r := onSQLite(t, `"*"`, warnAnyFailDelete)
+	made := r.plan(dropTotal, "DROP TABLE users")
+	r.exec(dropTotal)
+	r.scan()
+
+	copied := newWorld(t, storetest.Postgres(t), r.db)
+	require.NoError(t, copied.config.Store.ReplaceWith(t.Context(), r.config.Store))
+	copied.dataset = r.dataset
+	r.exec("DROP TABLE users")
+	copied.scan()
+	copied.expectIncidents("change orders fail r1 accepted", "change users fail r1 accepted")
+	assert.Equal(t, models.PlanDone, loaded(copied.read().Plan(made.ID)).State(time.Now()))
+}
+
+func TestAnAnnouncementIsRetriedOnlyWhileItsPlanWaits(t *testing.T) {
+	r := onSQLite(t, `"*"`, warnAnyFailDelete)
+	r.dev.Exec(r, dropTotal)
+	made := loaded(r.Plans.Make(r.Context(), "ann", loaded(r.gate().Draft()), plan.Terms{Note: "release 4.2"}))
+	require.NoError(t, r.Outbox.Discard(t.Context(), "ann", 1))
+	require.NoError(t, r.Outbox.Retry(t.Context(), "ann", 1))
+	require.NoError(t, r.Outbox.Discard(t.Context(), "ann", 1))
+	require.NoError(t, r.Plans.Cancel(t.Context(), "ann", made.ID))
+	assert.ErrorContains(t, r.Outbox.Retry(t.Context(), "ann", 1), "plan in that alert is over")
+}
+
+func TestAPlanGoesByWhatATypeMeansAndNotByItsSpelling(t *testing.T) {
+	r := onSQLite(t, `"*"`, warnAny)
+	r.dev.Exec(r, "DROP TABLE orders; CREATE TABLE orders (id BigInt, total bigint, note text)")
+	draft := loaded(r.gate().Draft())
+	draft.Tables[0].Changes[0].Before, draft.Tables[0].Changes[1].Before = "int", "text"
+	loaded(r.Plans.Make(r.Context(), "ann", draft, plan.Terms{Note: "release 4.2"}))
+	r.table("orders", "id BIGINT, total bigint, note text")
+	assert.Equal(t, []string{"column_type_change total"}, kinds(r.scan().Incidents[0].Detail.Changes))
 }

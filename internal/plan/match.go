@@ -55,8 +55,8 @@ func (m match) find(c checks.Change) *models.PlannedChange {
 	places := m.places[subjectOf(c)]
 	for _, same := range []func(planned checks.Change) bool{
 		func(planned checks.Change) bool { return alike.Identity(planned) == alike.Identity(c) },
-		// The proposed source may spell a type or an expression otherwise than the real one does.
-		func(planned checks.Change) bool { return planned.Before == c.Before && m.reaches(c) },
+		// The compared sources may spell a type or an expression otherwise than the real one does.
+		func(planned checks.Change) bool { return m.startAlike(planned, c) && m.reaches(c) },
 	} {
 		for _, i := range places {
 			if planned := &m.Changes[i]; same(planned.Change) && noWorse(c, planned.Change) && m.isAsProposed(c) {
@@ -65,6 +65,16 @@ func (m match) find(c checks.Change) *models.PlannedChange {
 		}
 	}
 	return nil
+}
+
+func (m match) startAlike(a, b checks.Change) bool {
+	if a.Kind != checks.ColumnTypeChange || m.proposed == nil {
+		return a.Before == b.Before
+	}
+	holding := func(columnType string) *checks.Schema {
+		return &checks.Schema{Dialect: m.proposed.Dialect, Columns: []checks.Column{{Name: a.Column, Type: columnType}}}
+	}
+	return len(checks.Diff(holding(a.Before), holding(b.Before))) == 0
 }
 
 // noWorse keeps a column that was planned as nullable from covering one that refuses nulls.

@@ -69,3 +69,12 @@ func TestPagerDutyGetsAPlanAsAChangeEvent(t *testing.T) {
 	assert.True(t, TakesPlans(PagerDuty, nil))
 	assert.False(t, TakesPlans(PagerDuty, map[settings.Key]string{URLKey: base + "/hook"}))
 }
+
+func TestAPlanGoesByEmail(t *testing.T) {
+	server := mailServer{security: noTLS}
+	channel, mails := server.start(t)
+	require.NoError(t, send(t, channel, planMessage(1)))
+	require.Len(t, mails.all(), 1)
+	assert.Contains(t, mails.all()[0].raw, "Subject: Schemawatch: Planned changes in orders0")
+	assert.Contains(t, mails.all()[0].raw, "total deleted (int)")
+}
