@@ -113,7 +113,9 @@ func (q Queries) DatasetNamed(name string) (Dataset, bool, error) {
 type DatasetFilter struct {
 	SourceID int64
 	// TableID keeps the datasets that hold a table.
-	TableID  int64
+	TableID int64
+	// Origin keeps those that were last applied from a file.
+	Origin   string
 	Identity string
 	// WithRuns keeps those that have an unfinished run.
 	WithRuns bool
@@ -123,7 +125,7 @@ type DatasetFilter struct {
 
 // Datasets lists datasets by name, with their sources.
 func (q Queries) Datasets(filter DatasetFilter) ([]Dataset, error) {
-	query := q.datasets().Where(&Dataset{SourceID: filter.SourceID, Identity: filter.Identity})
+	query := q.datasets().Where(&Dataset{SourceID: filter.SourceID, Origin: filter.Origin, Identity: filter.Identity})
 	if filter.TableID != 0 {
 		query = query.Where("EXISTS (SELECT 1 FROM dataset_tables WHERE dataset_id = datasets.id AND table_id = ?)", filter.TableID)
 	}

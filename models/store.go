@@ -42,11 +42,13 @@ type Store struct {
 	// blockedSince is nil unless a write has asked for the store's write lock, and none has got it since.
 	blockedSince atomic.Pointer[time.Time]
 	// lines has a turn for each lock that has been waited for.
-	lines  sync.Map
-	graphs graphCache
+	lines  *sync.Map
+	graphs *graphCache
 }
 
-func newStore(b backend) *Store { return &Store{backend: b, writing: newTurn()} }
+func newStore(b backend) *Store {
+	return &Store{backend: b, writing: newTurn(), lines: new(sync.Map), graphs: new(graphCache)}
+}
 
 // backend is all that differs between SQLite and PostgreSQL.
 type backend interface {
@@ -118,7 +120,7 @@ type Queries struct {
 
 // Read returns the queries. They never wait for a writer.
 func (s *Store) Read(ctx context.Context) Queries {
-	return Queries{s.reader.WithContext(ctx), &s.graphs}
+	return Queries{s.reader.WithContext(ctx), s.graphs}
 }
 
 // Tx changes the store, and reads its own changes.
@@ -140,7 +142,7 @@ func (s *Store) Write(ctx context.Context, fn func(Tx) error) error {
 		if err := checkLocks(ctx); err != nil {
 			return err
 		}
-		return fn(Tx{Queries{db, &s.graphs}})
+		return fn(Tx{Queries{db, s.graphs}})
 	})
 }
 

@@ -193,13 +193,13 @@ func TestOneCommandCoversPostgreSQLOnAPostgreSQLStore(t *testing.T) {
 		"CREATE VIEW names AS SELECT name FROM orders", "CREATE VIEW totals AS SELECT total FROM orders")
 	p.source = "shop=" + shop.URL
 
-	assert.Contains(t, p.run(0, "init", "--source", p.source, "--apply", "--output", "shop.yaml").stderr, `Scanned 34 tables in "shop": 34 pass.`)
+	assert.Contains(t, p.run(0, "init", "--source", p.source, "--apply", "--output", "shop.yaml").stderr, `Scanned 34 tables in "shop": 64 pass.`)
 	shop.Exec(t, "ALTER TABLE sales.leads ALTER id TYPE bigint", "ALTER TABLE orders RENAME name TO title",
 		"ALTER TABLE orders DROP total CASCADE", "CREATE TABLE refunds (id int)")
 	out := p.run(1, "check", "shop.yaml").stdout
 	for _, wanted := range []string{
 		"- id type changed from integer to bigint  [safe", "- name renamed to title  [breaking", "hits view names", "hits view totals",
-		"- table dropped", "- table added", "31 results passed with nothing to report.",
+		"- table dropped", "- table added", "60 results passed with nothing to report.",
 	} {
 		assert.Contains(t, out, wanted)
 	}
