@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -36,8 +37,9 @@ func (f *applyFlags) prepare(cmd *cobra.Command, paths []string) (request api.Ap
 	var sourcesErr, filesErr error
 	var valid api.ValidateOutcome
 	request.Sources, sourcesErr = f.sources.connections()
-	request.Files, valid, filesErr = readRuleFiles(cmd, paths, f.dir)
-	if err := errors.Join(config.CheckProject(request.Project, request.Prune), sourcesErr, filesErr); err != nil {
+	request.Files, valid, filesErr = readRuleFiles(cmd, paths, f.dir, request.Prune)
+	request.FileExists = func(origin string) bool { return originExists(origin, f.dir) }
+	if err := errors.Join(config.CheckProject(request.Project, request.Prune, request.Disown), sourcesErr, filesErr); err != nil {
 		return request, s, err
 	}
 	if err := addSecrets(&request, valid, f.savesConnections); err != nil {
@@ -77,6 +79,8 @@ func newApplyCommand(store *storeFlags) *cobra.Command {
 	cmd.Flags().BoolVar(&flags.request.Prune, "prune", false, "delete what --project owns and no file names any more")
 	// A variable would also reach a command that is given only some of the project's files.
 	_ = cmd.Flags().SetAnnotation("prune", noVariable, []string{})
+	cmd.Flags().BoolVar(&flags.request.Disown, "disown", false, "make --project give up what the files name, which stays with no owner")
+	_ = cmd.Flags().SetAnnotation("disown", noVariable, []string{})
 	return cmd
 }
 
@@ -86,7 +90,11 @@ func newValidateCommand(store *storeFlags) *cobra.Command {
 		Short: "Find the mistakes in rule files, with no store and no source",
 		Args:  takes(1, anyNumber, "one or more rule files or folders"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			_, outcome, err := readRuleFiles(cmd, paths, store.dir)
+			files, outcome, err := readRuleFiles(cmd, paths, store.dir, false)
+			// Files that are listed one by one may be meant for different stores.
+			if err == nil && slices.ContainsFunc(paths, isFolder) {
+				err = api.ValidateTogether(files)
+			}
 			if err != nil {
 				return err
 			}

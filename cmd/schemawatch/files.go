@@ -17,8 +17,8 @@ import (
 const standardStream = "-"
 
 // readRuleFiles takes files and folders. It reports every one that cannot be read, and every error in the others.
-func readRuleFiles(cmd *cobra.Command, paths []string, dataDir string) ([]api.File, api.ValidateOutcome, error) {
-	paths, unlisted := filesAmong(paths, dataDir)
+func readRuleFiles(cmd *cobra.Command, paths []string, dataDir string, prunes bool) ([]api.File, api.ValidateOutcome, error) {
+	paths, unlisted := filesAmong(paths, dataDir, prunes)
 	files, unreadable := readFiles(cmd, paths, dataDir)
 	if len(files) == 0 {
 		return nil, api.ValidateOutcome{}, errors.Join(unlisted, unreadable)
@@ -78,6 +78,16 @@ func originOf(path, dataDir string) string {
 		path = relative
 	}
 	return filepath.ToSlash(path)
+}
+
+// originExists is false only if there is surely no file where originOf found one.
+func originExists(origin, dataDir string) bool {
+	path := filepath.FromSlash(origin)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(realPath(dataDir), path)
+	}
+	_, err := os.Stat(path)
+	return !errors.Is(err, os.ErrNotExist)
 }
 
 // realPath resolves links in as much of a path as exists.

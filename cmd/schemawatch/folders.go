@@ -13,14 +13,14 @@ import (
 var ruleFileExtensions = []string{".yaml", ".yml", ".json"}
 
 // filesAmong puts each folder's rule files in its place.
-func filesAmong(paths []string, dataDir string) (files []string, errs error) {
+func filesAmong(paths []string, dataDir string, prunes bool) (files []string, errs error) {
 	for _, path := range paths {
 		if path == standardStream || !isFolder(path) {
 			files = append(files, path)
 			continue
 		}
 		seen := map[string]bool{realPath(dataDir): true, realPath(path): false}
-		found, err := ruleFilesIn(path, seen)
+		found, err := ruleFilesIn(path, seen, prunes)
 		if err == nil && len(found) == 0 {
 			err = problem.New(problem.BadInput, "The folder %s holds no rule file: none ends in .yaml, .yml or .json. Check the path.", path)
 		}
@@ -34,8 +34,23 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+func isEmptyFolder(path string) bool {
+	if !isFolder(path) {
+		return false
+	}
+	entries, err := os.ReadDir(path)
+	return err == nil && len(entries) == 0
+}
+
+// isBrokenLink takes a path that its folder lists.
+func isBrokenLink(path string) bool {
+	_, err := os.Stat(path)
+	return err != nil
+}
+
 // ruleFilesIn goes by name, and leaves out what is hidden. It follows links, and enters no folder that it has seen.
-func ruleFilesIn(folder string, seen map[string]bool) (files []string, errs error) {
+// Before pruning, it refuses what may stand where rule files should be.
+func ruleFilesIn(folder string, seen map[string]bool, prunes bool) (files []string, errs error) {
 	if seen[realPath(folder)] {
 		return nil, nil
 	}
@@ -52,8 +67,13 @@ func ruleFilesIn(folder string, seen map[string]bool) (files []string, errs erro
 		}
 		switch {
 		case strings.HasPrefix(entry.Name(), "."):
+		case prunes && !seen[realPath(path)] && isEmptyFolder(path):
+			errs = errors.Join(errs, problem.New(problem.BadInput,
+				"The folder %s is empty, as a submodule is until it is checked out, so nothing was pruned. Fill it or remove it.", path))
+		case prunes && isBrokenLink(path):
+			errs = errors.Join(errs, problem.New(problem.BadInput, "The link %s leads nowhere, so nothing was pruned. Mend it or remove it.", path))
 		case isFolder(path):
-			found, err := ruleFilesIn(path, seen)
+			found, err := ruleFilesIn(path, seen, prunes)
 			files, errs = append(files, found...), errors.Join(errs, err)
 		case slices.Contains(ruleFileExtensions, strings.ToLower(filepath.Ext(path))):
 			files = append(files, path)

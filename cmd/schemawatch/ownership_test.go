@@ -37,7 +37,7 @@ func TestPruneDeletesOnlyWhatTheProjectNoLongerNames(t *testing.T) {
 		p.write("theirs.yaml", datasetNamed("theirs")+noDeletions)
 		p.run(0, "apply", "theirs.yaml", "--project", "finance")
 		p.write("nobodys.yaml", datasetNamed("nobodys")+noDeletions)
-		p.run(0, "apply", "nobodys.yaml")
+		p.run(0, "apply", "nobodys.yaml", "rules.yaml")
 		before := p.run(0, "export").stdout
 		prune := func(status int, args ...string) printed {
 			return p.run(status, append([]string{"apply", "rules", "--project", "sales", "--prune"}, args...)...)
@@ -100,4 +100,52 @@ Dataset "shop": updated, 1 rule added, 1 rule edited, 1 rule removed.
   - rule “No deletions”
 `, plan)
 	})
+}
+
+func TestAProjectCanGiveUpWhatItOwns(t *testing.T) {
+	bothWays(t, func(p *project) {
+		p.writeConnections()
+		p.breakShop("rules", "--project", "sales")
+		assert.Contains(p, p.run(2, "apply", ".", "--disown").stderr, "Add --project NAME")
+		assert.Contains(p, p.run(2, "apply", ".", "--project", "finance", "--disown").stderr, `belongs to the project "sales"`)
+		assert.Equal(p, 3, strings.Count(p.run(0, "apply", ".", "--project", "sales", "--disown", "--dry-run").stdout, "- project: sales"))
+		p.run(0, "apply", ".", "--project", "sales", "--disown")
+		assert.Equal(p, 3, strings.Count(p.run(0, "apply", ".", "--project", "finance", "--dry-run").stdout, "+ project: finance"))
+		p.gate("shop", "rules.yaml")
+	})
+}
+
+func TestAGivenConnectionLeavesAnotherProjectsSourceAlone(t *testing.T) {
+	p := newProject(t)
+	p.writeConnections()
+	p.run(0, "apply", "rules", "--project", "platform")
+	p.write("theirs.yaml", strings.Replace(shopDataset, "{name: shop}", "{name: depot}", 1)+noDeletions)
+	apply := func(status int, url string, flags ...string) string {
+		return p.run(status, append([]string{"apply", "theirs.yaml", "--project", "sales", "--source", "depot=postgres://" + url}, flags...)...).stderr
+	}
+	apply(0, "reader:hunter2@db.invalid/depot")
+	apply(0, "reader@db.invalid/depot")
+	assert.Contains(t, apply(2, "reader:other@db.invalid/depot"), `belongs to the project "platform", and --source would change it`)
+	assert.Contains(t, apply(2, "writer:other@db.invalid/depot", "--dry-run"), `belongs to the project "platform"`)
+	assert.Contains(t, apply(0, "reader:other@elsewhere.invalid/depot", "--dry-run", "--project", "platform", "--force"), `takes the dataset "shop" from the project "sales"`)
+	assert.Equal(t, 2, strings.Count(p.run(0, "apply", "rules").stdout, "unchanged"))
+}
+
+func TestPruneRefusesAFolderThatMayLackFiles(t *testing.T) {
+	p := newProject(t)
+	p.write("rules/shop.yaml", shopDataset+noDeletions)
+	args := []string{"apply", "rules", "--project", "sales", "--source", p.source}
+	require.NoError(t, os.Mkdir("rules/submodule", 0o700))
+	require.NoError(t, os.Symlink("../unmounted", "rules/shared"))
+	p.run(0, args...)
+	refusal := p.run(2, append(args, "--prune")...).stderr
+	assert.Contains(t, refusal, "The folder rules/submodule is empty")
+	assert.Contains(t, refusal, "The link rules/shared leads nowhere")
+}
+
+func TestValidateFindsANameThatAFolderHasTwice(t *testing.T) {
+	p := newProject(t)
+	p.write("twin.yaml", shopDataset+noDeletions)
+	p.run(0, "validate", "rules.yaml", "twin.yaml")
+	assert.Regexp(t, `^twin\.yaml:\d+:\d+: The dataset "shop" is in rules.yaml too`, p.run(2, "validate", ".").stderr)
 }

@@ -18,7 +18,7 @@ import (
 const maxSecretBytes = 64 << 10
 
 // addSecrets looks up what the files refer to, apart from the sources that --source replaces. A check saves nothing
-// of them, and needs a source's only if it is not saved, so there one that is missing is no error yet.
+// of them, and needs a source's only if it is not saved, so there one that is missing is no error yet. Nor is it in a dry run.
 func addSecrets(request *api.ApplyRequest, valid api.ValidateOutcome, saves bool) error {
 	given, errs := api.ParseOverrides(request.Sources, false)
 	for i := range request.Files {
@@ -39,7 +39,7 @@ func addSecrets(request *api.ApplyRequest, valid api.ValidateOutcome, saves bool
 				references = append(references, channel.References()...)
 			}
 		}
-		if missing := lookUpAll(file, references); saves && len(missing) > 0 {
+		if missing := lookUpAll(file, references); saves && !request.DryRun && len(missing) > 0 {
 			errs = errors.Join(errs, missing)
 		}
 	}

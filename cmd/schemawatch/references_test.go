@@ -187,3 +187,31 @@ func TestTheJSONSchemaNamesEveryEngineAndKindOfChannel(t *testing.T) {
 		assert.Contains(t, schema.Definitions["channel"].Properties["kind"].Enum, string(kind.ID))
 	}
 }
+
+func TestAPlanNeedsNoSecrets(t *testing.T) {
+	bothWays(t, func(p *project) {
+		p.writeConnections()
+		p.write("rules/more.yaml", `sources: [{name: shop, url: "${env:SHOP_URL}"}]
+channels: [{name: chat, kind: slack, secrets: {url: "${env:CHAT_URL}"}}]
+`+datasetNamed("shop", "live: true", "channels: [chat]")+noDeletions)
+		plan := p.run(0, "apply", "rules", "--project", "sales", "--dry-run")
+		assert.Equal(p, 5, strings.Count(plan.stdout, "created"))
+		assert.Contains(p, plan.stdout, "+ secrets.url: (secret)")
+		assert.Regexp(p, `^\$\{env:CHAT_URL\} has no value here.*\n\$\{env:SHOP_URL\} has no value here.*\n$`, plan.stderr)
+		assert.Contains(p, p.run(2, "apply", "rules").stderr, "${env:SHOP_URL} has no value")
+
+		p.Setenv("SHOP_URL", "postgres://reader:hunter7@db.invalid/shop")
+		p.Setenv("CHAT_URL", "https://chat.invalid/hunter8")
+		p.run(0, "apply", "rules")
+		for _, name := range []string{"SHOP_URL", "CHAT_URL", "DEPOT_PASSWORD"} {
+			p.Setenv(name, "")
+		}
+		require.NoError(p, os.Remove("secrets/smtp"))
+		assert.Equal(p, 5, strings.Count(p.run(0, "apply", "rules", "--dry-run").stdout, "unchanged"))
+		p.write("rules/connections.yaml", strings.NewReplacer("10m", "20m", "a@example", "c@example").Replace(connections))
+		edits := p.run(0, "apply", "rules", "--dry-run").stdout
+		assert.Contains(p, edits, "~ readTimeout: 10m → 20m\n")
+		assert.Contains(p, edits, "~ settings.to: a@example.com → c@example.com\n")
+		assert.NotContains(p, edits, "secrets")
+	})
+}

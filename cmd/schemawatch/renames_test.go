@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -86,4 +87,82 @@ func TestARenameIsNoticedAfterAnEditInTheBrowser(t *testing.T) {
 	p.write("rules.yaml", datasetNamed("Store")+noDeletions)
 	assert.Contains(t, p.run(2, "check", "rules.yaml").stderr, `The dataset "shop" was edited in the browser`)
 	p.gate("Store", "rules.yaml", "--force")
+}
+
+func TestARenameIsNoticedAtAnotherPath(t *testing.T) {
+	t.Run("in a project", func(t *testing.T) {
+		bothWays(t, func(p *project) {
+			p.breakShop("--project", "sales")
+			p.write("job-2/store.yaml", datasetNamed("Store")+noDeletions)
+			p.gate("Store", "job-2", "--project", "sales")
+			p.write("job-3/store.yaml", datasetNamed("Outlet", "identity: Store", "schedule: daily")+noDeletions)
+			p.gate("Outlet", "job-3", "--project", "sales")
+		})
+	})
+	t.Run("in another checkout", func(t *testing.T) {
+		bothWays(t, func(p *project) {
+			p.breakShop()
+			p.write("job-1/rules/shop.yaml", shopDataset+noDeletions)
+			p.gate("shop", "job-1/rules")
+			p.write("job-2/rules/shop.yaml", datasetNamed("Store")+noDeletions)
+			p.gate("Store", "job-2/rules")
+			p.write("job-3/rules/shop.yaml", datasetNamed("Outlet")+"rules: [{assertion: same schema}]")
+			assert.Contains(p, p.run(0, "apply", "job-3/rules", "--dry-run").stderr, `give it an identity: "Store"`)
+		})
+	})
+	t.Run("moved", func(t *testing.T) {
+		p := newProject(t)
+		p.breakShop()
+		p.write("copy.yaml", datasetNamed("Store")+noDeletions)
+		assert.Contains(t, p.run(0, "apply", "copy.yaml", "--dry-run").stdout, "created")
+		require.NoError(t, os.Remove("rules.yaml"))
+		p.gate("Store", "copy.yaml")
+	})
+	t.Run("typed otherwise", func(t *testing.T) {
+		p := newProject(t)
+		p.useServer()
+		p.breakShop()
+		p.write("rules.yaml", datasetNamed("Store")+noDeletions)
+		p.gate("Store", realPath("rules.yaml"))
+
+		// A server cannot tell a moved file from a copy.
+		p.write("moved.yaml", datasetNamed("Outlet")+noDeletions)
+		assert.Contains(t, p.run(2, "check", "moved.yaml").stderr, `add identity: "Store"`)
+		assert.Contains(t, p.run(0, "apply", "moved.yaml").stderr, `The new dataset "Outlet" has the same source`)
+	})
+}
+
+func TestWhatMayBeARenameNeverLeavesAFailBehind(t *testing.T) {
+	p := newProject(t)
+	p.breakShop()
+	// An earlier release did not note which file a server was sent.
+	require.NoError(t, p.monitor().Store.Write(p.Context(), func(tx models.Tx) error {
+		dataset, err := tx.Dataset(1)
+		dataset.Origin = ""
+		return errors.Join(err, tx.SaveDataset(&dataset))
+	}))
+	p.write("rules.yaml", datasetNamed("Store")+noDeletions)
+	assert.Contains(t, p.run(2, "check", "rules.yaml").stderr, `as "shop", which has an open Fail. If you renamed that one, add identity: "shop" here.`)
+	assert.Contains(t, p.run(0, "apply", "rules.yaml", "--force", "--dry-run").stderr, `The new dataset "Store" has the same source`)
+	p.write("rules.yaml", datasetNamed("Store", `identity: "shop"`)+noDeletions)
+	p.gate("Store", "rules.yaml")
+}
+
+func TestNamesCanBeSwappedAndPassedOn(t *testing.T) {
+	p := newProject(t)
+	p.write("rules.yaml", datasetNamed("one", "identity: a")+noDeletions)
+	p.breakShop()
+	p.write("second.yaml", datasetNamed("two", "identity: b")+noDeletions)
+	p.run(0, "apply", "second.yaml")
+
+	p.write("rules.yaml", datasetNamed("two", "identity: a")+noDeletions)
+	assert.Contains(t, p.run(2, "apply", "rules.yaml").stderr, `A dataset named "two" exists already`)
+	p.write("second.yaml", datasetNamed("one", "identity: b")+noDeletions)
+	assert.Contains(t, p.run(0, "apply", ".").stderr, `The dataset "two" is renamed to "one"`)
+	p.gate("two", "rules.yaml")
+
+	p.write("new.yaml", datasetNamed("two", "identity: c")+noDeletions)
+	p.write("rules.yaml", datasetNamed("three", "identity: a")+noDeletions)
+	assert.Contains(t, p.run(0, "apply", ".").stdout, `Dataset "two": created`)
+	p.gate("three", "rules.yaml")
 }

@@ -19,8 +19,11 @@ type ApplyRequest struct {
 	Name    string        `json:"name,omitempty" doc:"The name for datasets that have none in their file."`
 	Project string        `json:"project,omitempty" doc:"The project that owns what the files name from now on."`
 	Prune   bool          `json:"prune,omitempty" doc:"Delete what the project owns and no file names. Only apply takes it."`
+	Disown  bool          `json:"disown,omitempty" doc:"The project gives up what the files name, which stays with no owner."`
 	Force   bool          `json:"force,omitempty" doc:"Overwrite what was edited in the browser, and take over what another project owns."`
 	DryRun  bool          `json:"dry_run,omitempty" doc:"Save and send nothing."`
+	// FileExists is config.ApplyRequest's. A server cannot ask it.
+	FileExists func(origin string) bool `json:"-"`
 	// Progress, if set, is called with the number of tables read so far. It is not called when a server does the
 	// check.
 	Progress func(dataset string, tables int) `json:"-"`
@@ -61,6 +64,7 @@ func (s Service) parse(request ApplyRequest) (parsed config.ApplyRequest, err er
 	parsed = config.ApplyRequest{
 		Edit:    config.Edit{Actor: s.Actor, DryRun: request.DryRun},
 		Project: strings.TrimSpace(request.Project), Prune: request.Prune, Force: request.Force, Admin: s.isAdmin(),
+		Disown: request.Disown, FileExists: request.FileExists,
 	}
 	if parsed.Files, err = parseFiles(request.Files, request.Name); err != nil {
 		return parsed, err
@@ -75,10 +79,13 @@ func (s Service) Apply(ctx context.Context, request ApplyRequest) (ApplyOutcome,
 	if err != nil {
 		return ApplyOutcome{}, err
 	}
-	if err := s.fillConnections(&parsed, request.Files); err != nil {
+	notes, err := s.fillConnections(&parsed, request.Files)
+	if err != nil {
 		return ApplyOutcome{}, err
 	}
-	return s.apply(ctx, parsed)
+	outcome, err := s.apply(ctx, parsed)
+	outcome.Notes = append(outcome.Notes, notes...)
+	return outcome, err
 }
 
 func (s Service) apply(ctx context.Context, request config.ApplyRequest) (ApplyOutcome, error) {

@@ -160,28 +160,44 @@ func (s Service) sourceIn(file File, written rulefile.Source) (config.SourceInpu
 }
 
 // fillConnections readies the files' sources and channels to be saved. A source that was given a connection is left to that.
-func (s Service) fillConnections(request *config.ApplyRequest, sent []File) (all error) {
+// A dry run does without the secrets that were not sent, and the notes name them.
+func (s Service) fillConnections(request *config.ApplyRequest, sent []File) (notes []string, all error) {
+	unsent := unsentSecrets{}
 	for i := range request.Files {
 		file := &request.Files[i]
 		if file.HasConnections() && !s.isAdmin() {
-			return AdminOnly{"Applying sources or channels", "Use an admin's token, or leave out the files that have them."}
+			return nil, AdminOnly{"Applying sources or channels", "Use an admin's token, or leave out the files that have them."}
 		}
 		var errs rulefile.Errors
 		for _, written := range file.Sources {
-			if _, given := request.Overrides.For(written.Ref); !given {
-				input, found := s.sourceIn(sent[i], written)
-				errs = append(errs, found...)
-				file.SourceInputs = append(file.SourceInputs, config.Declared[config.SourceInput]{Input: input, At: written.At})
+			if _, given := request.Overrides.For(written.Ref); given {
+				continue
 			}
+			declared, values := config.Declared[config.SourceInput]{Input: sourceInputOf(written), At: written.At}, sent[i]
+			if request.DryRun {
+				values, declared.Unset = unsent.standIn(sent[i], written.Fields)
+				declared.UnsetURL = written.SecretURL.Given() && unsent.lacks(sent[i], written.SecretURL)
+			}
+			if !declared.UnsetURL {
+				var found rulefile.Errors
+				declared.Input, found = s.sourceIn(values, written)
+				errs = append(errs, found...)
+			}
+			file.SourceInputs = append(file.SourceInputs, declared)
 		}
 		for _, written := range file.Channels {
-			input, err := channelIn(written, sent[i].sentSecret)
-			errs = slices.Concat(errs, sent[i].lacks(written.References()), errorsAt(written.At, problem.All(err)))
-			file.ChannelInputs = append(file.ChannelInputs, config.Declared[config.ChannelInput]{Input: input, At: written.At})
+			declared, values := config.Declared[config.ChannelInput]{At: written.At}, sent[i]
+			if request.DryRun {
+				values, declared.Unset = unsent.standIn(sent[i], written.Fields)
+			}
+			var err error
+			declared.Input, err = channelIn(written, values.sentSecret)
+			errs = slices.Concat(errs, values.lacks(written.References()), errorsAt(written.At, problem.All(err)))
+			file.ChannelInputs = append(file.ChannelInputs, declared)
 		}
 		all = errors.Join(all, sent[i].wrap(orNil(errs)))
 	}
-	return all
+	return unsent.notes(), all
 }
 
 // lendConnections is fillConnections for a check, which saves none: a source that is not saved is used as --source

@@ -47,6 +47,10 @@ type ApplyRequest struct {
 	// Project, if set, becomes the owner of what the files name. Prune deletes what else it owns.
 	Project string
 	Prune   bool
+	// Disown leaves what the files name with no owner, in place of Project.
+	Disown bool
+	// FileExists, if set, says whether there is still a file at an Origin.
+	FileExists func(origin string) bool
 	// Admin lets Prune delete sources and channels.
 	Admin bool
 	// Force overwrites what was edited in the browser, and what another project owns.
@@ -54,9 +58,11 @@ type ApplyRequest struct {
 	// ByHand marks text that a person pasted, which counts as an edit in the browser.
 	ByHand bool
 
-	// onlyCompares marks the dry run of a check.
-	onlyCompares bool
+	forCheck bool
 }
+
+// onlyCompares is true for the dry run of a check.
+func (r ApplyRequest) onlyCompares() bool { return r.forCheck && r.DryRun }
 
 // Effect is what applying a file did to one thing.
 type Effect string
@@ -107,7 +113,7 @@ func (s Files) Apply(ctx context.Context, request ApplyRequest) (outcome ApplyOu
 }
 
 func (tx *editTx) apply(request ApplyRequest, useOverride overrideUse) (ApplyOutcome, error) {
-	if err := CheckProject(request.Project, request.Prune); err != nil {
+	if err := CheckProject(request.Project, request.Prune, request.Disown); err != nil {
 		return ApplyOutcome{}, err
 	}
 	a := &applier{editTx: tx, request: request, errs: make([]rulefile.Errors, len(request.Files)), given: map[givenName]bool{}}
@@ -129,6 +135,8 @@ type applier struct {
 	errs []rulefile.Errors
 	// given holds the names that the files have used so far.
 	given map[givenName]bool
+	// nextNames has the name that the files give each stored dataset, and freedNames those that were given up early.
+	nextNames, freedNames map[int64]string
 }
 
 type givenName struct{ kind, name string }
@@ -273,6 +281,11 @@ func (a *applier) write(d *draft, entry fileEntry) error {
 	d.dataset.Project, err = a.request.owner(aDataset, d.stored.Name, d.stored.Project, changed)
 	applied := Applied{Effect: Unchanged}
 	switch {
+	case err != nil && a.request.Project != "" && entry.Identity != "" && entry.Identity == d.stored.Identity:
+		// Another name would not help.
+		return problem.New(problem.Stale,
+			"The dataset %q belongs to the project %q, and has the identity %q. Give yours another name and identity, or take it over with --force.",
+			d.stored.Name, d.stored.Project, entry.Identity)
 	case err != nil || conflict != nil:
 		return cmp.Or(err, conflict)
 	case changed || d.dataset.Project != d.stored.Project:
@@ -292,8 +305,12 @@ func (a *applier) write(d *draft, entry fileEntry) error {
 		a.outcome.Notes = append(a.outcome.Notes, fmt.Sprintf(
 			"The dataset %q is renamed to %q. It keeps its baselines, history and incidents.", d.stored.Name, d.dataset.Name))
 	}
+	if was, is := d.stored.Project, d.dataset.Project; was != "" && is != "" && was != is {
+		a.outcome.Notes = append(a.outcome.Notes, fmt.Sprintf("The project %q takes the dataset %q from the project %q.", is, d.dataset.Name, was))
+	}
 	a.outcome.Datasets = append(a.outcome.Datasets, applied)
-	if engine := d.dataset.Source.Engine; d.dataset.Live && !engines.CanBeLive(engine) {
+	// A plan does not know the engine of a source whose url is not set.
+	if engine := d.dataset.Source.Engine; d.dataset.Live && engine != "" && !engines.CanBeLive(engine) {
 		a.outcome.Notes = append(a.outcome.Notes, fmt.Sprintf("The dataset %q cannot be live. %v", d.dataset.Name, engines.NeverLive(engine)))
 	}
 	return a.noteUnknownChannels(d.dataset)

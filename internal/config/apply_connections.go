@@ -24,7 +24,12 @@ import (
 type Declared[Input any] struct {
 	Input Input
 	At    spec.Position
+	// Unset are the secrets that a dry run was not given, and has stand-ins for. With UnsetURL, a source has no connection.
+	Unset    []settings.Key
+	UnsetURL bool
 }
+
+func (d Declared[Input]) partial() bool { return d.UnsetURL || len(d.Unset) > 0 }
 
 func (a *applier) applyConnections() error {
 	for i, file := range a.request.Files {
@@ -38,12 +43,12 @@ func (a *applier) applyConnections() error {
 			}
 		}
 		for _, source := range file.SourceInputs {
-			if err := a.collect(i, source.At, a.applySource(source.Input)); err != nil {
+			if err := a.collect(i, source.At, a.applySource(source)); err != nil {
 				return err
 			}
 		}
 		for _, channel := range file.ChannelInputs {
-			if err := a.collect(i, channel.At, a.applyChannel(channel.Input)); err != nil {
+			if err := a.collect(i, channel.At, a.applyChannel(channel)); err != nil {
 				return err
 			}
 		}
@@ -62,14 +67,21 @@ func withoutMakingAKey(vault settings.Vault) settings.Vault {
 	return vault
 }
 
-func (a *applier) applySource(input SourceInput) error {
+func (a *applier) applySource(declared Declared[SourceInput]) error {
+	input := declared.Input
 	stored, _, err := a.SourceNamed(input.Ref)
 	if err != nil {
 		return err
 	}
 	input.ID, input.MaxScans = stored.ID, cmp.Or(input.MaxScans, DefaultMaxScans)
+	if declared.UnsetURL {
+		input.Connection.Engine, input.Connection.Plain = stored.Engine, stored.Settings
+	}
 	input.ForgetSecrets = len(input.Connection.Secrets) > 0
-	_, complete, err := completeSource(a.Queries, a.vault, input)
+	complete := input
+	if !declared.partial() {
+		_, complete, err = completeSource(a.Queries, a.vault, input)
+	}
 	if problem.All(err) != nil && a.request.Force {
 		input.ForgetSecrets = true
 		_, complete, err = completeSource(a.Queries, a.vault, input)
@@ -80,8 +92,10 @@ func (a *applier) applySource(input SourceInput) error {
 	edited := stored
 	edited.Name, edited.Environment, edited.Engine = input.Ref.Name, input.Ref.Environment, input.Connection.Engine
 	edited.Settings, edited.MaxScans, edited.ReadTimeoutSeconds = input.Connection.Plain, input.MaxScans, input.readTimeoutSeconds(stored)
-	fields := slices.Concat(rulefile.SourceDifferences(orNil(stored.Saved, sourceInFile(stored)), sourceInFile(edited)),
-		a.secretDifferences(stored.Secrets, complete.Connection.Values))
+	fields := rulefile.SourceDifferences(orNil(stored.Saved, sourceInFile(stored)), sourceInFile(edited))
+	if !declared.UnsetURL {
+		fields = append(fields, a.secretDifferences(stored.Secrets, complete.Connection.Values, declared.Unset)...)
+	}
 	changed := !stored.Saved || len(fields) > 0
 	project, err := a.request.owner(aSource, input.Ref.String(), stored.Project, changed)
 	switch {
@@ -90,6 +104,12 @@ func (a *applier) applySource(input SourceInput) error {
 	case pointsElsewhere(stored, input.Connection) && !a.request.Force:
 		return problem.New(problem.Stale, "The source %s is saved as %s, and this file points it at %s. Use --force to move it; its baselines are kept.",
 			stored.Ref(), connector.Address(stored), engines.Address(input.Connection))
+	case changed && declared.partial():
+		// Stand-ins would not pass as secrets. The rest of the plan only needs the source to be there.
+		edited.Saved = true
+		if err := a.SaveSource(&edited); err != nil {
+			return err
+		}
 	case changed:
 		if edited, err = a.saveSource(input); err != nil {
 			return err
@@ -106,7 +126,8 @@ func (a *applier) applySource(input SourceInput) error {
 	return cmp.Or(a.SaveSource(&edited), a.auditOwner(aSource, input.Ref.String(), project, changed))
 }
 
-func (a *applier) applyChannel(input ChannelInput) error {
+func (a *applier) applyChannel(declared Declared[ChannelInput]) error {
+	input := declared.Input
 	if err := a.once(string(aChannel), input.Name); err != nil {
 		return err
 	}
@@ -116,7 +137,10 @@ func (a *applier) applyChannel(input ChannelInput) error {
 	}
 	stored, found := lists.Find(channels, func(c models.Channel) bool { return c.Name == input.Name })
 	input.ID, input.ForgetSecrets = stored.ID, len(input.Channel.Secrets) > 0
-	_, complete, err := a.checkChannel(input)
+	complete := input
+	if !declared.partial() {
+		_, complete, err = a.checkChannel(input)
+	}
 	if problem.All(err) != nil && a.request.Force {
 		input.ForgetSecrets = true
 		_, complete, err = a.checkChannel(input)
@@ -126,7 +150,7 @@ func (a *applier) applyChannel(input ChannelInput) error {
 	}
 	wanted := models.Channel{Name: input.Name, Kind: input.Channel.Kind, Settings: input.Channel.Plain, Levels: input.Levels, AllDatasets: input.AllDatasets}
 	fields := slices.Concat(rulefile.ChannelDifferences(orNil(found, channelInFile(stored)), channelInFile(wanted)),
-		a.secretDifferences(stored.Secrets, complete.Channel.Values))
+		a.secretDifferences(stored.Secrets, complete.Channel.Values, declared.Unset))
 	changed := len(fields) > 0
 	project, err := a.request.owner(aChannel, input.Name, stored.Project, changed)
 	if err != nil {
@@ -156,7 +180,11 @@ func (a *applier) auditOwner(kind noun, name, project string, logged bool) error
 	if logged {
 		return nil
 	}
-	return a.audit(models.AuditAction(kind+".edit"), name, "now of the project "+project)
+	detail := "now of the project " + project
+	if project == "" {
+		detail = "now of no project"
+	}
+	return a.audit(models.AuditAction(kind+".edit"), name, detail)
 }
 
 // withSecretAdvice says how a file does what a form's "Type it again" asks for.
@@ -168,7 +196,7 @@ func withSecretAdvice(err error, sealed []byte, forgotten bool) error {
 }
 
 // secretDifferences says which secrets change, and never to what.
-func (a *applier) secretDifferences(sealed []byte, after settings.Values) (found []rulefile.Difference) {
+func (a *applier) secretDifferences(sealed []byte, after settings.Values, unset []settings.Key) (found []rulefile.Difference) {
 	before, err := a.vault.Unseal(nil, sealed)
 	if err != nil {
 		found = append(found, rulefile.Difference{Key: "secrets", Before: "(unreadable)"})
@@ -177,7 +205,7 @@ func (a *applier) secretDifferences(sealed []byte, after settings.Values) (found
 	for _, key := range keys {
 		difference := rulefile.Difference{Key: "secrets." + string(key), Before: "(secret)", After: "(another secret)"}
 		switch was, is := before.Secrets[key], after.Secrets[key]; {
-		case was == is:
+		case was == is || was != "" && slices.Contains(unset, key):
 			continue
 		case was == "":
 			difference.Before, difference.After = "", "(secret)"

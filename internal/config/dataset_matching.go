@@ -27,6 +27,9 @@ type fileEntry struct {
 	namedByFlag bool
 	// storedID is that of the dataset that the entry was matched with, or 0.
 	storedID int64
+	// lookalike is a note on the dataset that a new entry may be a rename of. With a doubt, the entry is refused.
+	lookalike string
+	doubt     error
 }
 
 func (e fileEntry) digest() string {
@@ -137,6 +140,10 @@ func (a *applier) matchDatasets() (byFile [][]fileEntry, left []models.Dataset, 
 		unmatched, left = key.match(unmatched, left)
 	}
 	left, err = a.matchRenamed(unmatched, left)
+	a.nextNames, a.freedNames = map[int64]string{}, map[int64]string{}
+	for _, entry := range slices.Concat(byFile...) {
+		a.nextNames[entry.storedID] = strings.TrimSpace(entry.Name)
+	}
 	return byFile, left, err
 }
 
@@ -160,13 +167,23 @@ func (a *applier) draftFor(entry fileEntry) (*draft, error) {
 	if entry.Name == "" && entry.Identity == "" && !isPath(entry.origin) {
 		return nil, problem.New(problem.BadInput, "On a server or from standard input, a dataset needs a name. Add name to it, or give --name.")
 	}
-	if err := cmp.Or(a.once("dataset", entry.Name), a.once("identity", entry.Identity)); err != nil {
+	if err := cmp.Or(a.once("dataset", entry.Name), a.once("identity", entry.Identity), entry.doubt); err != nil {
+		return nil, err
+	}
+	if err := a.freeName(entry); err != nil {
 		return nil, err
 	}
 	if entry.storedID == 0 {
+		if entry.lookalike != "" {
+			a.outcome.Notes = append(a.outcome.Notes, entry.lookalike)
+		}
 		return &draft{}, nil
 	}
-	return a.draftOf(entry.storedID)
+	d, err := a.draftOf(entry.storedID)
+	if name, freed := a.freedNames[entry.storedID]; freed && err == nil {
+		d.stored.Name, d.dataset.Name = name, name
+	}
+	return d, err
 }
 
 // nameFor keeps the name of a dataset that has none in its file, or makes one up that is free.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +17,10 @@ import (
 // matchRenamed matches new names with the datasets whose names have left the files. It returns the rest of stored.
 func (a *applier) matchRenamed(entries []*fileEntry, stored []models.Dataset) ([]models.Dataset, error) {
 	origins := lists.Set(lists.Map(a.request.Files, RuleFile.origin))
-	gone := lists.Keep(stored, func(d models.Dataset) bool { return a.request.prunes(d.Project) || d.Origin != "" && origins[d.Origin] })
+	hasLeft := func(d models.Dataset) bool {
+		return a.request.prunes(d.Project) || d.Origin != "" && origins[d.Origin]
+	}
+	gone := lists.Keep(stored, hasLeft)
 	// One file may serve several pipelines, each with its own --name.
 	entries = lists.Keep(entries, func(e *fileEntry) bool { return !e.imported && (!e.namedByFlag || a.request.Prune) })
 	taken := map[int64]bool{}
@@ -34,9 +38,12 @@ func (a *applier) matchRenamed(entries []*fileEntry, stored []models.Dataset) ([
 			}
 		}
 	}
-	isLeft := func(d models.Dataset) bool { return !taken[d.ID] }
-	a.noteLeftBehind(entries, lists.Keep(gone, isLeft))
-	return lists.Keep(stored, isLeft), nil
+	if err := a.matchMoved(entries, lists.Keep(stored, func(d models.Dataset) bool { return !hasLeft(d) }), taken); err != nil {
+		return nil, err
+	}
+	left := lists.Keep(stored, func(d models.Dataset) bool { return !taken[d.ID] })
+	a.noteLeftBehind(entries, left)
+	return left, nil
 }
 
 // mayRename keeps two teams apart who both send a file called rules.yaml.
@@ -95,15 +102,33 @@ func sameTables(written spec.Dataset, stored models.Dataset) bool {
 }
 
 // noteLeftBehind warns of what may be a rename that came with other edits.
-func (a *applier) noteLeftBehind(entries []*fileEntry, gone []models.Dataset) {
-	for _, dataset := range gone {
+func (a *applier) noteLeftBehind(entries []*fileEntry, left []models.Dataset) {
+	entries = lists.Keep(entries, func(e *fileEntry) bool { return e.storedID == 0 && e.Name != "" && e.lookalike == "" })
+	for _, dataset := range left {
 		entry, found := lists.Find(entries, func(e *fileEntry) bool {
-			return e.storedID == 0 && e.Name != "" && e.origin == dataset.Origin && e.Source == dataset.Source.Ref() && a.mayRename(*e, dataset)
+			sameFile := e.origin != "" && e.origin == dataset.Origin || endAlike(e.origin, dataset.Origin)
+			return sameFile && e.Source == dataset.Source.Ref() && a.mayRename(*e, dataset)
 		})
 		if found {
 			a.outcome.Notes = append(a.outcome.Notes, fmt.Sprintf(
 				"The dataset %q has left its file, and the new %q has other tables or rules, so it starts with no baselines and no incidents. "+
-					"To rename a dataset and edit it at once, give it an identity.", dataset.Name, entry.Name))
+					"To rename a dataset and edit it at once, give it an identity: %q.", dataset.Name, entry.Name, identityOf(dataset)))
 		}
 	}
+}
+
+// identityOf is the identity by which a file can ask for a dataset.
+func identityOf(stored models.Dataset) string { return cmp.Or(stored.Identity, stored.Name) }
+
+// freeName takes an entry's name from a dataset that a later entry renames, so that names can be passed on or swapped.
+func (a *applier) freeName(entry fileEntry) error {
+	holder, found, err := a.DatasetNamed(strings.TrimSpace(entry.Name))
+	next := a.nextNames[holder.ID]
+	// An edit made in the browser may keep the name where it is.
+	if err != nil || !found || holder.ID == entry.storedID || next == "" || next == holder.Name || holder.Edited && !a.request.Force {
+		return err
+	}
+	a.freedNames[holder.ID] = holder.Name
+	holder.Name = fmt.Sprintf("%s\t%d", holder.Name, holder.ID) // No real name holds a tab.
+	return a.SaveDataset(&holder)
 }

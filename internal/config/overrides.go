@@ -43,6 +43,10 @@ func (a *applier) useOverrides(use overrideUse) error {
 			return err
 		}
 		stored.Name, stored.Environment = ref.Name, ref.Environment
+		if a.request.DryRun && !a.request.forCheck && !a.request.Force && pointsElsewhere(stored, given) {
+			a.outcome.Notes = append(a.outcome.Notes, fmt.Sprintf("The source %s is saved as %s, and --source points it at %s. Saving that needs --force.",
+				stored.Ref(), connector.Address(stored), engines.Address(given)))
+		}
 		if err := use(a.editTx, a.request, stored, given); err != nil {
 			return err
 		}
@@ -76,8 +80,21 @@ func pointsElsewhere(stored models.Source, given source.Connection) bool {
 	return stored.Saved && (stored.Engine != given.Engine || connector.Address(stored) != engines.Address(given))
 }
 
+// wouldChange tells whether saving a given connection would edit a source. A dump is only pushed to it.
+func (tx *editTx) wouldChange(stored models.Source, given source.Connection) bool {
+	if given.Dump != nil {
+		return stored.Engine != given.Engine
+	}
+	_, complete, err := completeSource(tx.Queries, tx.vault, SourceInput{ID: stored.ID, Connection: given, ForgetSecrets: len(given.Secrets) > 0})
+	return err != nil || !tx.isSavedAs(stored, complete.Connection)
+}
+
 // saveOverride saves a connection as Apply does, secrets and all.
 func (tx *editTx) saveOverride(request ApplyRequest, stored models.Source, given source.Connection) error {
+	if stored.Project != "" && stored.Project != request.Project && !request.Force && tx.wouldChange(stored, given) {
+		return problem.New(problem.Stale, "The source %s belongs to the project %q, and --source would change it. Leave out --source, or use --force.",
+			stored.Ref(), stored.Project)
+	}
 	if pointsElsewhere(stored, given) && !request.Force && !request.DryRun {
 		return problem.New(problem.Stale, "The source %s is saved as %s, and --source points it at %s. Use --force to move it; its baselines are kept.",
 			stored.Ref(), connector.Address(stored), engines.Address(given))

@@ -11,25 +11,37 @@ import (
 	"schemawatch/models"
 )
 
-// CheckProject checks an ApplyRequest's Project and Prune, without a store.
-func CheckProject(project string, prune bool) error {
+// CheckProject checks an ApplyRequest's Project, Prune and Disown, without a store.
+func CheckProject(project string, prune, disown bool) error {
 	switch project = strings.TrimSpace(project); {
 	case project != "" && len(spec.CheckName(project)) > 0:
 		return problem.InField("project", "A project's name is plain text on one line, of up to %d characters.", spec.MaxNameLength)
 	case prune && project == "":
 		return problem.InField("project", "Pruning deletes what a project owns, so it needs one. Add --project NAME.")
+	case disown && project == "":
+		return problem.InField("project", "Say which project gives up what the files name. Add --project NAME.")
+	case disown && prune:
+		return problem.InField("disown", "--disown keeps what --prune may delete. Give only one of them.")
 	}
 	return nil
 }
 
 // owner decides whether the files may have their way with a thing, and gives the project that owns it afterwards.
 func (r ApplyRequest) owner(kind noun, name, stored string, changed bool) (string, error) {
+	project, err := r.claim(kind, name, stored, changed)
+	if r.Disown && project == r.Project {
+		return "", err
+	}
+	return project, err
+}
+
+func (r ApplyRequest) claim(kind noun, name, stored string, changed bool) (string, error) {
 	switch {
 	case stored == "" || r.Force:
 		return cmp.Or(r.Project, stored), nil
 	case stored == r.Project || r.ByHand:
 		return stored, nil
-	case r.Project == "" && (!changed || r.onlyCompares):
+	case r.Project == "" && (!changed || r.onlyCompares()):
 		return stored, nil
 	case !changed && kind != aDataset:
 		// Several projects may need the same template, source or channel.

@@ -16,7 +16,7 @@ import (
 // ApplyForCheck applies files as check does, storing no secret, and returns what to
 // scan. It leaves out, with a note, the datasets whose rules are all disabled.
 func (s Files) ApplyForCheck(ctx context.Context, request ApplyRequest) (targets []scan.Target, outcome ApplyOutcome, err error) {
-	request.onlyCompares = request.DryRun
+	request.forCheck = true
 	err = s.edit(ctx, request.Edit, subject{}, func(tx *editTx) error {
 		if outcome, err = tx.apply(request, (*editTx).registerOverride); err != nil {
 			return err

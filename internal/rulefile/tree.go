@@ -89,7 +89,8 @@ func (b *treeBuilder) build(from *yaml.Node, depth int) *node {
 	case from.Kind == yaml.AliasNode:
 		return b.alias(from, n)
 	case from.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(from.Tag, "!!"):
-		b.errorf(n.at, "YAML reads %s as a tag. Put quotes around a value that starts with an exclamation mark.", quote(from.Tag))
+		// The value is not repeated, as it may be a password.
+		b.errorf(n.at, "YAML reads this as a tag. Put quotes around a value that starts with an exclamation mark.")
 	case from.Kind == yaml.ScalarNode:
 		fillScalar(n, from)
 		n.joined = b.lines.joins(from, n.at)
