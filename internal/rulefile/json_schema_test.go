@@ -112,3 +112,9 @@ func TestJSONSchemaRefusesWhatTheParserDoes(t *testing.T) {
 		assert.Error(t, check(text), "the schema: %s", text)
 	}
 }
+
+func TestAJSONFileMayNameItsSchema(t *testing.T) {
+	const text = `{"$schema": "https://example.com/api/rules.schema.json", "rules": ["same schema"]}`
+	assert.Len(t, mustParse(t, text).Documents[0].Rules, 1)
+	assert.NoError(t, schemaCheck(t)(text))
+}

@@ -77,7 +77,7 @@ func (r *reader) isMap(n *node, what string, keysRead ...string) bool {
 // they may stand for, so that a typo is not also reported as a missing key.
 func (r *reader) onlyKeys(n *node, what string, valid []string) (misspelled []string) {
 	for key := range n.entries {
-		if findWord(key.text, valid) == "" && !strings.HasPrefix(key.text, "x-") && len(r.errs) <= maxErrors {
+		if findWord(key.text, valid) == "" && !isIgnoredKey(key.text) && len(r.errs) <= maxErrors {
 			r.errorf(key.at, "%s is not a key of %s. %s", quote(key.text), what, suggest(key.text, valid))
 			misspelled = append(misspelled, nearest(key.text, valid))
 		}
@@ -222,3 +222,6 @@ func (r *reader) number(parent *node, key string) *float64 {
 func sentence(err error) string {
 	return plain.Capitalised(strings.TrimSuffix(err.Error(), ".")) + "."
 }
+
+// isIgnoredKey is true for a person's own keys, and for the one that tells an editor a JSON file's schema.
+func isIgnoredKey(key string) bool { return strings.HasPrefix(key, "x-") || key == "$schema" }
