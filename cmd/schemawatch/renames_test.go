@@ -127,12 +127,12 @@ func TestARenameIsNoticedAtAnotherPath(t *testing.T) {
 
 		// A server cannot tell a moved file from a copy.
 		p.write("moved.yaml", datasetNamed("Outlet")+noDeletions)
-		assert.Contains(t, p.run(2, "check", "moved.yaml").stderr, `add identity: "Store"`)
+		assert.Contains(t, p.run(0, "check", "moved.yaml", "--dry-run").stderr, `add identity: "Store"`)
 		assert.Contains(t, p.run(0, "apply", "moved.yaml").stderr, `The new dataset "Outlet" has the same source`)
 	})
 }
 
-func TestWhatMayBeARenameNeverLeavesAFailBehind(t *testing.T) {
+func TestWhatMayBeARenameSucceedsWithANote(t *testing.T) {
 	p := newProject(t)
 	p.breakShop()
 	// An earlier release did not note which file a server was sent.
@@ -142,8 +142,13 @@ func TestWhatMayBeARenameNeverLeavesAFailBehind(t *testing.T) {
 		return errors.Join(err, tx.SaveDataset(&dataset))
 	}))
 	p.write("rules.yaml", datasetNamed("Store")+noDeletions)
-	assert.Contains(t, p.run(2, "check", "rules.yaml").stderr, `as "shop", which has an open Fail. If you renamed that one, add identity: "shop" here.`)
-	assert.Contains(t, p.run(0, "apply", "rules.yaml", "--force", "--dry-run").stderr, `The new dataset "Store" has the same source`)
+	const advice = `add identity: "shop"`
+	assert.Contains(t, p.run(0, "apply", "rules.yaml", "--dry-run").stderr, advice)
+	assert.Contains(t, p.run(0, "check", "rules.yaml", "--dry-run").stderr, advice)
+	assert.Contains(t, strings.Join(p.report(p.run(0, "check", "rules.yaml", "--dry-run", "--format", "json")).Notes, " "), advice)
+	assert.Regexp(t, `### Notes
+
+- The new dataset .*add identity.*shop`, p.run(0, "check", "rules.yaml", "--dry-run", "--format", "markdown").stdout)
 	p.write("rules.yaml", datasetNamed("Store", `identity: "shop"`)+noDeletions)
 	p.gate("Store", "rules.yaml")
 }

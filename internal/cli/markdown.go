@@ -16,10 +16,10 @@ import (
 
 // The limits keep a report within GitHub's 65,536 characters for a comment.
 const (
-	maxTableBytes = 25_000
+	maxTableBytes = 22_000
 	maxCellBytes  = 500
 	maxDetails    = 20
-	maxLosses     = 10
+	maxListed     = 10
 )
 
 // Markdown writes a report for a job's summary or a comment on a pull request.
@@ -34,7 +34,8 @@ func Markdown(w io.Writer, report api.Report, options Options) error {
 		fmt.Fprintf(&out, "\n%s\n", markdownText(remark))
 	}
 	markdownGrid(&out, "Status", resultsGrid(report))
-	markdownLosses(&out, report.Losses)
+	markdownList(&out, "Lost", lists.Map(report.Losses, func(l api.Loss) string { return cmp.Or(l.Dataset, "Templates") + ": " + l.Message }))
+	markdownList(&out, "Notes", report.Notes)
 	if len(report.OpenIncidents) > 0 {
 		out.WriteString("\n### Open incidents\n")
 		markdownGrid(&out, "Level", incidentsGrid(report))
@@ -53,17 +54,16 @@ func markdownText(text string) string {
 	return plain.Cut(issueLink.ReplaceAllString(plain.Markdown(text), "$1&#8203;$2"), maxCellBytes)
 }
 
-// markdownLosses repeats what went to standard error, which the reviewer of a rule file does not see.
-func markdownLosses(out *strings.Builder, losses []api.Loss) {
-	if len(losses) > 0 {
-		out.WriteString("\n### Lost\n\n")
+// markdownList repeats what went to standard error, which the reviewer of a rule file does not see.
+func markdownList(out *strings.Builder, heading string, items []string) {
+	if len(items) > 0 {
+		fmt.Fprintf(out, "\n### %s\n\n", heading)
 	}
-	for i, loss := range losses {
-		if i == maxLosses {
-			fmt.Fprintf(out, "- and %s more\n", plain.Number(len(losses)-i))
-			break
-		}
-		fmt.Fprintf(out, "- %s\n", markdownText(cmp.Or(loss.Dataset, "Templates")+": "+loss.Message))
+	for _, item := range lists.First(items, maxListed) {
+		fmt.Fprintf(out, "- %s\n", markdownText(item))
+	}
+	if more := len(items) - maxListed; more > 0 {
+		fmt.Fprintf(out, "- and %s more\n", plain.Number(more))
 	}
 }
 

@@ -27,9 +27,8 @@ type fileEntry struct {
 	namedByFlag bool
 	// storedID is that of the dataset that the entry was matched with, or 0.
 	storedID int64
-	// lookalike is a note on the dataset that a new entry may be a rename of. With a doubt, the entry is refused.
+	// lookalike is a note on the dataset that a new entry may be a rename of.
 	lookalike string
-	doubt     error
 }
 
 func (e fileEntry) digest() string {
@@ -167,7 +166,7 @@ func (a *applier) draftFor(entry fileEntry) (*draft, error) {
 	if entry.Name == "" && entry.Identity == "" && !isPath(entry.origin) {
 		return nil, problem.New(problem.BadInput, "On a server or from standard input, a dataset needs a name. Add name to it, or give --name.")
 	}
-	if err := cmp.Or(a.once("dataset", entry.Name), a.once("identity", entry.Identity), entry.doubt); err != nil {
+	if err := cmp.Or(a.once("dataset", entry.Name), a.once("identity", entry.Identity)); err != nil {
 		return nil, err
 	}
 	if err := a.freeName(entry); err != nil {

@@ -8,7 +8,6 @@ import (
 
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
-	"schemawatch/internal/lib/problem"
 	"schemawatch/models"
 )
 
@@ -18,7 +17,7 @@ func (a *applier) matchMoved(entries []*fileEntry, elsewhere []models.Dataset, t
 	if a.request.ByHand {
 		return nil
 	}
-	for _, match := range []func(*fileEntry, models.Dataset) (bool, error){a.matchIfMoved, a.doubtIfAlike} {
+	for _, match := range []func(*fileEntry, models.Dataset) (bool, error){a.matchIfMoved, a.noteIfAlike} {
 		for _, entry := range entries {
 			for _, dataset := range elsewhere {
 				if entry.storedID != 0 {
@@ -82,33 +81,26 @@ func endAlike(a, b string) bool {
 	return shortest >= compared && slices.Equal(first[len(first)-compared:], second[len(second)-compared:])
 }
 
-// doubtIfAlike matches nothing. It keeps an entry that may be a rename from starting afresh unnoticed, and
-// refuses it where that would leave an open Fail behind.
-func (a *applier) doubtIfAlike(entry *fileEntry, stored models.Dataset) (bool, error) {
-	if entry.doubt != nil {
+// noteIfAlike matches nothing. It keeps an entry that may be a rename from starting afresh unnoticed.
+func (a *applier) noteIfAlike(entry *fileEntry, stored models.Dataset) (bool, error) {
+	if entry.lookalike != "" {
 		return false, nil
 	}
 	if alike, err := a.checksTheSame(*entry, stored); err != nil || !alike {
 		return false, err
 	}
-	otherFile := stored.Origin != "" && fileName(stored.Origin) != fileName(entry.origin) && !a.fileIsGone(stored)
-	if otherFile && isPath(stored.Origin) {
-		return false, nil // It is still there, so this is a copy.
+	if stored.Origin != "" && fileName(stored.Origin) != fileName(entry.origin) && !a.fileIsGone(stored) {
+		if isPath(stored.Origin) {
+			return false, nil // It is still there, so this is a copy.
+		}
+		// A server cannot see whether a file of another name is still there. It most often is, so only an open Fail is worth a note.
+		failing, err := a.Incidents(models.IncidentFilter{DatasetID: stored.ID, State: models.OpenState, Level: checks.Fail}, models.Page{Number: 1, Size: 1})
+		if err != nil || failing.Total == 0 {
+			return false, err
+		}
 	}
-	failing, err := a.Incidents(models.IncidentFilter{DatasetID: stored.ID, State: models.OpenState, Level: checks.Fail}, models.Page{Number: 1, Size: 1})
-	// A server cannot see whether a file of another name is still there. It most often is, so only a gate stops for it.
-	if err != nil || otherFile && failing.Total == 0 {
-		return false, err
-	}
-	if failing.Total > 0 && !a.request.Force && (!otherFile || a.request.forCheck) {
-		entry.doubt = problem.New(problem.Stale,
-			"This new dataset has the same source, tables and rules as %q, which has an open Fail. If you renamed that one, add identity: %q here. "+
-				"If you want both, apply their files together, or use --force.", stored.Name, identityOf(stored))
-	}
-	if entry.lookalike == "" {
-		entry.lookalike = fmt.Sprintf("The new dataset %q has the same source, tables and rules as %q, which stays and keeps its history. "+
-			"To rename that one instead, add identity: %q, and delete the new one if it was saved.", entry.Name, stored.Name, identityOf(stored))
-	}
+	entry.lookalike = fmt.Sprintf("The new dataset %q has the same source, tables and rules as %q, which stays and keeps its history. "+
+		"To rename that one instead, add identity: %q, and delete the new one if it was saved.", entry.Name, stored.Name, identityOf(stored))
 	return false, nil
 }
 
