@@ -46,6 +46,12 @@ func (f Forecast) Holds(table string) bool { return f.ledger.Holds(table) }
 // Mark returns the changes with the planned ones marked.
 func (f Forecast) Mark(finding Finding) []checks.Change {
 	changes := slices.Clone(finding.Changes)
+	plans := f.ledger.stackOf(finding, isToCome)
+	for i, c := range changes {
+		if parts := plans.sumOf(c); parts != nil {
+			changes[i].Planned = refTo(parts[len(parts)-1].plan)
+		}
+	}
 	for _, e := range f.ledger.byTable[finding.Table] {
 		covers := f.coverOf(e, finding)
 		for i, c := range changes {
@@ -64,9 +70,11 @@ func (f Forecast) coverOf(e *entry, finding Finding) func(checks.Change) bool {
 		if planned := proposed.find(c); planned != nil {
 			return planned.FoundAt == nil || !stored.isUndone(planned.Change)
 		}
-		return proposed.isStep(c, finding.IsNew, func(foundAt *time.Time) bool { return foundAt == nil })
+		return proposed.isStep(c, finding.IsNew, isToCome)
 	}
 }
+
+func isToCome(foundAt *time.Time) bool { return foundAt == nil }
 
 // covering finds the newest plan that holds all of a draft already.
 func (f Forecast) covering(draft Draft) (models.Plan, bool) {

@@ -70,16 +70,20 @@ type Finding struct {
 func (l *Ledger) Use(f Finding, since, at time.Time) []checks.Change {
 	isFirst := func(foundAt *time.Time) bool { return foundAt == nil || !since.After(*foundAt) }
 	changes := slices.Clone(f.Changes)
+	plans := l.stackOf(f, isFirst)
+	for i, c := range changes {
+		for _, part := range plans.sumOf(c) {
+			l.noteFound(part.entry, part.planned, at)
+			changes[i].Planned = refTo(part.plan)
+		}
+	}
 	// One occurrence uses up every plan that holds it.
-	for _, e := range l.byTable[f.Table] {
-		m := e.beside(f.Schema)
+	for _, m := range plans.matches {
+		e := m.entry
 		for i, c := range changes {
 			planned := m.find(c)
-			if planned != nil && planned.FoundAt == nil {
-				planned.FoundAt = &at
-				e.Waiting--
-				l.found[e.plan]++
-				l.changed = append(l.changed, e)
+			if planned != nil {
+				l.noteFound(e, planned, at)
 			}
 			if planned != nil && isFirst(planned.FoundAt) || planned == nil && m.isStep(c, f.IsNew, isFirst) {
 				changes[i].Planned = cmp.Or(c.Planned, refTo(e.plan))
@@ -91,6 +95,15 @@ func (l *Ledger) Use(f Finding, since, at time.Time) []checks.Change {
 		}
 	}
 	return changes
+}
+
+func (l *Ledger) noteFound(e *entry, planned *models.PlannedChange, at time.Time) {
+	if planned.FoundAt == nil {
+		planned.FoundAt = &at
+		e.Waiting--
+		l.found[e.plan]++
+		l.changed = append(l.changed, e)
+	}
 }
 
 // isStep reports whether a change is part of a planned add. A comparison shows a new table or column as one
