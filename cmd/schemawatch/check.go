@@ -98,5 +98,5 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	if c.failOn.Fails(report) {
 		return exitFailed
 	}
-	return exitFor(report.Status)
+	return exitFor(c.failOn.StatusOfCheck(report))
 }

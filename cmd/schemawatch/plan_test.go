@@ -53,7 +53,9 @@ func TestDiffPlansABreakWhichThenHoldsNothingRed(t *testing.T) {
 		assert.Equal(t, int64(1), again.Tables[0].Changes[0].Planned.ID)
 
 		p.alter("ALTER TABLE orders DROP COLUMN total")
-		assert.Contains(t, p.run(1, "check", "rules.yaml", "--fail-on", "incident").stdout, "planned: release 4.2")
+		p.run(1, "check", "rules.yaml", "--dry-run")
+		assert.Contains(t, p.run(0, "check", "rules.yaml", "--dry-run", "--fail-on", "incident", "--format", "junit").stdout, `<testsuites name="Schemawatch" tests="1" failures="0"`)
+		assert.Regexp(t, `(?s)planned: release 4\.2.*Every Fail was planned`, p.run(0, "check", "rules.yaml", "--fail-on", "incident").stdout)
 		p.run(0, "check", "rules.yaml", "--fail-on", "incident")
 		assert.Contains(t, diff(0, "--plan", "release 4.2").stderr, "no change to plan")
 	}

@@ -32,13 +32,38 @@ type Options struct {
 
 // Fails reports whether a check ends with exit status 1.
 func (f FailOn) Fails(report api.Report) bool {
-	return report.Status == checks.Fail || f.reason(report) != ""
+	return f.StatusOfCheck(report) == checks.Fail || f.reason(report) != ""
+}
+
+// StatusOfCheck is a report's status, without the Fails that --fail-on incident lets through.
+func (f FailOn) StatusOfCheck(report api.Report) checks.Status {
+	excused, counts := 0, total(report.Scans)
+	for i := range report.Results {
+		if f.excuses(&report.Results[i]) {
+			excused++
+		}
+	}
+	switch {
+	case excused == 0 || excused < counts.Fail:
+		return report.Status
+	case counts.Error > 0 || slices.ContainsFunc(report.Scans, func(s api.Scan) bool { return s.Status == checks.Error }):
+		return checks.Error
+	}
+	return checks.Pass
+}
+
+// excuses keeps a planned deploy from failing the one load that happens to scan first. Whatever
+// else fails in that table has an open incident, except in a dry run, which opens none.
+func (f FailOn) excuses(result *api.Result) bool {
+	isPlanned := func(c checks.Change) bool { return c.Planned != nil }
+	return f == OnIncident && result.Status == checks.Fail && result.Kind == checks.ChangeRule &&
+		(wording.AllPlanned(result.Changes) || result.ScanID != 0 && slices.ContainsFunc(result.Changes, isPlanned))
 }
 
 // reason says why a check that has no Fail result fails all the same.
 func (f FailOn) reason(report api.Report) string {
 	switch {
-	case report.Status == checks.Fail:
+	case f.StatusOfCheck(report) == checks.Fail:
 	case f == OnWarn && total(report.Scans).Warn > 0:
 		return "The check fails because of a Warn (--fail-on warn)."
 	case slices.ContainsFunc(report.OpenIncidents, f.failsOnIncident):

@@ -113,7 +113,7 @@ func resultCase(result *api.Result, failOn FailOn) junitCase {
 	}
 	outcome := outcomeOf(result.Status.Label()+": "+findingOf(result), withDownstream(detailsOf(result.Changes, result.Violations), result.Downstream))
 	switch {
-	case result.Status == checks.Fail, result.Status == checks.Warn && failOn == OnWarn:
+	case result.Status == checks.Fail && !failOn.excuses(result), result.Status == checks.Warn && failOn == OnWarn:
 		c.Failure = outcome
 	case result.Status == checks.Error:
 		c.Error = outcome

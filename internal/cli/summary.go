@@ -122,6 +122,8 @@ func remarksOn(report api.Report, failOn FailOn) []string {
 	}
 	if reason := failOn.reason(report); reason != "" {
 		remarks = append(remarks, reason)
+	} else if failOn.StatusOfCheck(report) != report.Status {
+		remarks = append(remarks, "Every Fail was planned, so none fails the check (--fail-on incident).")
 	}
 	if len(report.Scans) > 0 && report.Scans[0].ID == 0 {
 		remarks = append(remarks, "This was a dry run: nothing was saved or sent.")
