@@ -90,7 +90,8 @@ func (s *server) compareUploaded(c echo.Context, sources []models.Source) (*view
 		problems = append(problems, field.Dump.Problem("Choose the file that schemawatch dump wrote."))
 	}
 	// No source has these for its environment, so a file's name never means a saved one.
-	request.Base, request.Proposed = spec.SourceRef{Name: base.name, Environment: "base dump"}, spec.SourceRef{Name: proposed.name, Environment: "dump"}
+	baseFile := spec.SourceRef{Name: base.name, Environment: "base dump"}
+	request.Base, request.Proposed = baseFile, spec.SourceRef{Name: proposed.name, Environment: "dump"}
 	if stored, chosen := chosenSource(c, field.Base, sources); chosen {
 		request.Base = stored.Ref()
 	} else if base.name == "" {
@@ -105,7 +106,11 @@ func (s *server) compareUploaded(c echo.Context, sources []models.Source) (*view
 	if base.Dump != nil {
 		request.Overrides.Connections[request.Base] = base.Connection
 	}
-	return s.compare(c, request, models.Page{Number: 1, Size: uploadedDiffSize})
+	outcome, err := s.compare(c, request, models.Page{Number: 1, Size: uploadedDiffSize})
+	if outcome != nil && base.Dump != nil {
+		outcome.Base = baseFile // The source that it stands for was not read.
+	}
+	return outcome, err
 }
 
 type namedDump struct {

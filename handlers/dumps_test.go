@@ -51,6 +51,8 @@ func TestCompareSourcesTakesADump(t *testing.T) {
 
 	both := page.upload("/diff/dump", nil, map[field.Key]string{field.BaseDump: dumpOf(idColumn), field.Dump: dumpOf(idColumn + "," + totalColumn)})
 	assert.Equal(t, "0 1 0 0", both.text(".stat-value"))
+	both = page.upload("/diff/dump", chosen, map[field.Key]string{field.BaseDump: dumpOf(idColumn), field.Dump: dumpOf(idColumn)})
+	assert.Regexp(t, "against .*base dump", both.text("#diff-summary"), "the chosen source was not read")
 
 	refused := page.upload("/diff/dump", chosen, map[field.Key]string{field.Dump: dumpOf(idColumn)[:60]})
 	assert.Equal(t, http.StatusUnprocessableEntity, refused.status)

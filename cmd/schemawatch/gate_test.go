@@ -82,3 +82,47 @@ func TestTwoDumpsGoByTheDatasetsRulesAndLineage(t *testing.T) {
 		}
 	})
 }
+
+func TestAScratchDatabaseWithNoTablesIsNoticed(t *testing.T) {
+	bothWays(t, func(p *project) {
+		p.write("rules.yaml", shopDataset+noDeletions)
+		p.run(0, "apply", "rules.yaml", "--source", p.source)
+		diff := []string{"diff", "main", "pr", p.branch("main", "CREATE TABLE x (id int); DROP TABLE x"), p.branch("pr", noTotal)}
+		assert.Contains(p, p.run(0, append(diff, "--fail-on=breaking")...).stdout, "all count as new. Check that its migrations ran")
+		assert.Contains(p, p.run(1, "diff", "pr", "main", diff[3], diff[4], "--fail-on=breaking").stdout, "The dump of main has none of these tables")
+		p.run(0, append(diff, "--dataset", "shop")...)
+		p.check(0)
+		assert.Contains(p, p.run(3, append(diff, "--dataset", "shop")...).stdout, "no break could be found")
+	})
+}
+
+func TestADroppedSchemaIsABreakWhereNobodyNamedIt(t *testing.T) {
+	p, db := newProject(t), testserver.Postgres15(t)
+	db.Exec(t, wholeOrders, "CREATE SCHEMA sales; CREATE TABLE sales.leads (id int)")
+	p.run(0, "dump", "--source", "scratch="+db.URL, "--output", "main.json")
+	db.Exec(t, "DROP SCHEMA sales CASCADE")
+	p.run(0, "dump", "--source", "scratch="+db.URL, "--output", "pr.json")
+	for _, proposed := range []string{"dump:pr.json", db.URL} {
+		diff := []string{"diff", "main", "pr", "--source=main=dump:main.json", "--source=pr=" + proposed, "--fail-on=breaking"}
+		assert.Contains(t, p.run(1, diff...).stdout, "table dropped")
+		p.run(3, append(diff, "--tables", "sales.*")...)
+	}
+}
+
+func TestAPlanLetsNoOtherBreakThrough(t *testing.T) {
+	p := newProject(t)
+	p.withLineage()
+	p.run(0, "lineage", "manifest.json", "--source", "shop")
+	p.check(0)
+	diff := func(status int, schema string, flags ...string) string {
+		return p.run(status, append([]string{"diff", "shop", "pr", p.branch("shop", wholeOrders, "CREATE VIEW totals AS SELECT total FROM orders"), p.branch("pr", schema), "--dataset", "shop"}, flags...)...).stdout
+	}
+	const noQty = "CREATE TABLE orders (id integer, name text)"
+	assert.Contains(t, diff(1, noQty, "--format=markdown"), "dashboard **Sales**")
+	diff(0, noTotal, "--plan", "release 4.2")
+	assert.NotContains(t, diff(1, noQty, "--format=markdown"), "dashboard **Sales**", "only the planned drop hits that")
+
+	p.alter("DROP VIEW totals; ALTER TABLE orders DROP total; ALTER TABLE orders DROP qty")
+	p.check(1, "--fail-on", "incident", "--dry-run")
+	assert.Contains(t, p.check(1, "--fail-on", "incident").stdout, "while a Fail incident is open")
+}

@@ -63,6 +63,9 @@ func (r *review) add(table api.ComparedTable, failOn FailOn) {
 		r.breaks = append(r.breaks, part)
 	}
 	if len(planned) > 0 {
+		if alike.Breaking(harmful) {
+			table.Downstream = nil // It is that of the unplanned breaks.
+		}
 		r.planned = append(r.planned, api.ComparedTable{Table: table.Table, Status: checks.Pass, Changes: planned, Downstream: table.Downstream})
 	}
 	if len(safe) > 0 {

@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"schemawatch/checks"
@@ -91,6 +92,10 @@ type migration struct {
 	baseIsDump bool
 	// standsFor is the saved source whose lineage and plans apply. Its ID is 0 if there is none.
 	standsFor models.Source
+	// watchesTables is true if the dataset's scans have found tables. It is set only where the base is a dump.
+	watchesTables bool
+	// wholeDatabase is true if nobody named any table, so that the patterns are made up.
+	wholeDatabase bool
 
 	baseCatalog                *catalog.Catalog
 	baseTables, proposedTables []*catalog.Table
@@ -112,6 +117,7 @@ func (m *migration) compare(ctx context.Context) (Comparison, error) {
 	}
 	m.markUndumped()
 	comparison, err := m.judge(q)
+	m.doubtEmptySide(&comparison)
 	comparison.Notes = m.notes
 	return comparison, err
 }
@@ -136,7 +142,7 @@ func (m *migration) defaultTables(ctx context.Context) error {
 		m.noteNarrowed()
 		return nil
 	}
-	m.dataset.Tables = base.WholeDatabase(m.base.Source)
+	m.dataset.Tables, m.wholeDatabase = base.WholeDatabase(m.base.Source), true
 	for _, pattern := range proposed.WholeDatabase(m.proposed.Source) {
 		if base.DefaultSchema == "" {
 			pattern.Schema.Text = cmp.Or(pattern.Schema.Text, proposed.DefaultSchema)
@@ -144,7 +150,7 @@ func (m *migration) defaultTables(ctx context.Context) error {
 		m.dataset.Tables = append(m.dataset.Tables, pattern)
 	}
 	if len(m.dataset.Tables) == 0 {
-		return problem.New(problem.BadInput, "Neither source has a table to compare. Check the accounts' rights.")
+		return problem.New(problem.BadInput, "Neither source has a table to compare. Check the databases' names, the accounts' rights, and that any migrations ran.")
 	}
 	return nil
 }
@@ -191,6 +197,9 @@ func (m *migration) readTables(ctx context.Context, reader source.Reader, c *cat
 	}
 	c.LinkShards(tables, m.dataset.Shards)
 	for _, t := range tables {
+		if m.wholeDatabase && errors.Is(t.Err, source.ErrSchemaDropped) {
+			t.State, t.Err = catalog.Dropped, nil // Only a schema that somebody named is missed as an Error.
+		}
 		if t.Sample != nil {
 			t.Sample.ObjectID = 0 // The ids of two servers say nothing about each other.
 		}
@@ -219,6 +228,7 @@ func (m *migration) judge(q models.Queries) (Comparison, error) {
 		compared := compareTable(m.baseCatalog.Entry(t.Name), t, diff)
 		if len(graph.Projects) > 0 {
 			compared.Downstream = budget.Fit(graph.Trace(lineage.Changed{Table: t.Label, Changes: compared.Changes}).BeyondViews())
+			compared.wholeDownstream, comparison.graph = compared.Downstream, &graph
 		}
 		if compared.ReadError == "" {
 			compared.Verdicts = scans.play(t, diff)

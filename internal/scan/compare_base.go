@@ -19,6 +19,11 @@ func (m *migration) settleBase(q models.Queries) error {
 	case found:
 		m.standsFor = named
 	}
+	if m.baseIsDump && m.dataset.ID != 0 && err == nil {
+		var watched []int64
+		watched, err = q.TableIDsOf(m.dataset.ID)
+		m.watchesTables = len(watched) > 0
+	}
 	// A branch's dump may be ahead of the source that it is named after, or behind it.
 	if m.baseIsDump || m.dataset.Source.Ref() != m.base.ref {
 		m.dataset = models.Dataset{Tables: m.dataset.Tables, Exclude: m.dataset.Exclude, Shards: m.dataset.Shards}

@@ -83,3 +83,20 @@ func (m *migration) markUndumped() {
 		}
 	}
 }
+
+// doubtEmptySide speaks up for a scratch database whose migrations did not run. With such a base every
+// table is new, so that any break would pass. It is an Error where the dataset is known to have tables.
+func (m *migration) doubtEmptySide(comparison *Comparison) {
+	const advice = "Check that its migrations ran, and on the database that was dumped."
+	isEmpty := func(tables []*catalog.Table) bool { return !slices.ContainsFunc(tables, (*catalog.Table).Listed) }
+	switch {
+	case len(m.only) > 0 || isEmpty(m.baseTables) == isEmpty(m.proposedTables) || comparison.Status == checks.Error:
+	case isEmpty(m.proposedTables) && m.proposed.Dump != nil:
+		m.notes = append(m.notes, fmt.Sprintf("The dump of %s has none of these tables. %s", m.proposed.ref, advice))
+	case isEmpty(m.baseTables) && m.watchesTables:
+		comparison.Status = checks.Worst(comparison.Status, checks.Error)
+		comparison.Message = "The base's dump has none of the tables that the dataset watches, so no break could be found. " + advice
+	case isEmpty(m.baseTables) && m.baseIsDump:
+		m.notes = append(m.notes, "The base's dump has none of these tables, so all count as new. "+advice)
+	}
+}

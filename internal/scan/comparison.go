@@ -27,6 +27,8 @@ type Comparison struct {
 	Notes []string
 	// Tables are by name, those that are alike too.
 	Tables []TableComparison
+	// graph is the base's lineage, if it has any.
+	graph *lineage.Graph
 }
 
 // TableComparison is one table of a Comparison.
@@ -36,7 +38,10 @@ type TableComparison struct {
 	Base, Proposed *checks.Schema
 	Changes        []checks.Change
 	// Downstream is what the changes would hit by the lineage of the base, or nil if dbt knows of nothing.
+	// Where only some of the breaks are planned, it is what the others would hit.
 	Downstream *lineage.Impact
+	// wholeDownstream is what all the changes would hit.
+	wholeDownstream *lineage.Impact
 	// ReadError says why the table could not be compared.
 	ReadError string
 	Status    checks.Status
@@ -76,7 +81,7 @@ func (c Comparison) WorstFirst() []TableComparison {
 // add joins another dataset's comparison to this one. It lists a table once, however many datasets hold it.
 func (c *Comparison) add(part Comparison) {
 	c.Status = checks.Worst(c.Status, part.Status)
-	c.Message = cmp.Or(c.Message, part.Message)
+	c.Message, c.graph = cmp.Or(c.Message, part.Message), cmp.Or(c.graph, part.graph)
 	c.Notes = lists.Unique(append(c.Notes, part.Notes...))
 	c.FamiliesOnly = c.FamiliesOnly || part.FamiliesOnly
 	index := make(map[string]int, len(c.Tables))

@@ -11,6 +11,7 @@ import (
 	"schemawatch/internal/incident"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/problem"
+	"schemawatch/internal/lineage"
 	"schemawatch/internal/plan"
 	"schemawatch/internal/scan/catalog"
 	"schemawatch/internal/wording"
@@ -60,7 +61,7 @@ func (c Comparison) Draft() (plan.Draft, error) {
 	for _, t := range c.Tables {
 		if len(t.Changes) > 0 {
 			changes := lists.Map(t.Changes, func(c checks.Change) checks.Change { c.Planned = nil; return c })
-			draft.Tables = append(draft.Tables, plan.Table{Name: t.Name, Changes: changes, Proposed: t.Proposed, Downstream: t.Downstream})
+			draft.Tables = append(draft.Tables, plan.Table{Name: t.Name, Changes: changes, Proposed: t.Proposed, Downstream: t.wholeDownstream})
 		}
 	}
 	return draft, nil
@@ -80,16 +81,27 @@ func (s *Scanner) PassPlanned(ctx context.Context, c *Comparison) error {
 	if c.Message != "" {
 		c.Status = checks.Error
 	}
+	var budget lineage.Budget
 	for i := range c.Tables {
 		t := &c.Tables[i]
 		if forecast.Holds(t.Name) && t.ReadError == "" {
 			passTable(t, forecast)
+			t.Downstream = c.downstreamOf(t, &budget)
 		}
 		if !t.aside {
 			c.Status = checks.Worst(c.Status, t.Status)
 		}
 	}
 	return nil
+}
+
+// downstreamOf keeps a break that fails the gate from being blamed for what a planned one beside it hits.
+func (c *Comparison) downstreamOf(t *TableComparison, budget *lineage.Budget) *lineage.Impact {
+	unplanned := lists.Keep(t.Changes, func(change checks.Change) bool { return change.Planned == nil })
+	if t.wholeDownstream == nil || len(unplanned) == len(t.Changes) || !wording.BreaksUnplanned(unplanned) {
+		return t.wholeDownstream
+	}
+	return budget.Fit(c.graph.Trace(lineage.Changed{Table: t.Name, Changes: unplanned}).BeyondViews())
 }
 
 func passTable(t *TableComparison, forecast plan.Forecast) {
