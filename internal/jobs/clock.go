@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"schemawatch/internal/alert"
+	"schemawatch/internal/lib/pause"
 	"schemawatch/internal/txn"
 	"schemawatch/models"
 )
@@ -32,7 +33,7 @@ func (s *Runner) tick(ctx context.Context) {
 			err, wroteAt = errors.Join(err, s.Store.Write(ctx, func(models.Tx) error { return nil })), now
 		}
 		report(err)
-		if sleep(ctx, tickEvery) != nil {
+		if pause.For(ctx, tickEvery) != nil {
 			return
 		}
 	}
@@ -88,13 +89,4 @@ func (s *Runner) requeueAlerts(ctx context.Context) error {
 		}
 		return nil
 	})
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

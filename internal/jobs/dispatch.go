@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"schemawatch/internal/lib/lists"
+	"schemawatch/internal/lib/pause"
 	"schemawatch/internal/scan"
 	"schemawatch/models"
 )
@@ -66,7 +67,7 @@ func (s *Runner) dispatch(ctx, background context.Context) {
 		select {
 		case <-next:
 			report(d.pass(ctx, background))
-			_ = sleep(ctx, passCooldown)
+			_ = pause.For(ctx, passCooldown)
 			next = time.After(tickEvery)
 		case w := <-d.ended:
 			d.finish(ctx, w)

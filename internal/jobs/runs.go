@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"schemawatch/internal/lib/pause"
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/scan"
 	"schemawatch/internal/spec"
@@ -68,7 +69,7 @@ func (s *Runner) WaitForRun(ctx context.Context, id int64, wait time.Duration) (
 		if err != nil || run.Finished() || time.Now().After(deadline) {
 			return run, err
 		}
-		if err := sleep(ctx, runPollEvery); err != nil {
+		if err := pause.For(ctx, runPollEvery); err != nil {
 			return run, err
 		}
 	}

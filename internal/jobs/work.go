@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"schemawatch/internal/lib/pause"
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/scan"
 	"schemawatch/internal/source"
@@ -98,7 +99,7 @@ func (s *Runner) showProgress(ctx context.Context, w *work) (stop func()) {
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		for shown := int64(0); sleep(waiting, progressEvery) == nil; {
+		for shown := int64(0); pause.For(waiting, progressEvery) == nil; {
 			if tables := w.tablesRead.Load(); tables != shown && s.updateRun(ctx, w.run.ID, models.Run{TablesRead: int(tables)}) == nil {
 				shown = tables
 			}

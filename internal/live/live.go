@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"schemawatch/internal/connector"
+	"schemawatch/internal/lib/pause"
 	"schemawatch/internal/source/engines"
 	"schemawatch/internal/txn"
 	"schemawatch/models"
@@ -41,7 +42,7 @@ func (s *Service) Serve(ctx context.Context) {
 		if err != nil && !failing && ctx.Err() == nil {
 			s.Log.ErrorContext(ctx, "live datasets are held up", "error", err)
 		}
-		if failing = err != nil; !sleep(ctx, superviseEvery) {
+		if failing = err != nil; pause.For(ctx, superviseEvery) != nil {
 			return
 		}
 	}
@@ -172,14 +173,4 @@ func (s *supervisor) release(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseWithin)
 	defer cancel()
 	_ = s.Store.Write(ctx, func(tx models.Tx) error { return tx.SetWatchers(s.holder, nil) })
-}
-
-// sleep returns false if ctx has ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

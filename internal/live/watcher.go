@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"schemawatch/internal/lib/pause"
 	"schemawatch/internal/lib/problem"
 	"schemawatch/models"
 )
@@ -84,7 +85,7 @@ func (w *watcher) run(ctx context.Context) {
 			return
 		}
 		w.failed(ctx, err)
-		if !sleep(ctx, min(tickEvery<<min(w.failures-1, 10), longestRetry)) {
+		if pause.For(ctx, min(tickEvery<<min(w.failures-1, 10), longestRetry)) != nil {
 			return
 		}
 	}
@@ -108,7 +109,7 @@ func (w *watcher) watch(ctx context.Context) error {
 			w.recovered(ctx)
 		}
 		w.startScans(ctx, l.currentAt, l.isSlow())
-		if !sleep(ctx, tickEvery) {
+		if pause.For(ctx, tickEvery) != nil {
 			return ctx.Err()
 		}
 	}

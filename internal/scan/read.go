@@ -10,6 +10,7 @@ import (
 
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
+	"schemawatch/internal/lib/pause"
 	"schemawatch/internal/scan/catalog"
 	"schemawatch/internal/source"
 	"schemawatch/models"
@@ -182,7 +183,7 @@ func (s *Scanner) explainUnlisted(ctx context.Context, reader source.Reader, c *
 	}
 	newlyDropped := lists.Keep(tables, func(t *catalog.Table) bool { return t.State == catalog.Dropped && t.Expected })
 	if len(newlyDropped) > 0 {
-		if err := sleep(ctx, s.SecondLookAfter); err != nil {
+		if err := pause.For(ctx, s.SecondLookAfter); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"schemawatch/internal/connector"
+	"schemawatch/internal/lib/pause"
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/scan/catalog"
 	"schemawatch/internal/source"
@@ -143,20 +144,11 @@ func (s *Scanner) ScanLocked(ctx context.Context, request Request) (Report, erro
 			report.StoreErr = err
 			return report, nil
 		}
-		if err := sleep(ctx, s.SecondLookAfter); err != nil {
+		if err := pause.For(ctx, s.SecondLookAfter); err != nil {
 			return Report{}, err
 		}
 	}
 	return Report{}, problem.New(problem.Stale, "The dataset kept being edited while it was scanned. Run it again.")
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }
 
 func (s *Scanner) attempt(ctx context.Context, request Request) (report Report, err error) {

@@ -102,11 +102,7 @@ func Unmatched(m lineage.Match) string {
 	if len(m.Unmatched) == 0 {
 		return ""
 	}
-	text := "Not found: " + strings.Join(m.Unmatched, ", ")
-	if more := m.Tables - m.Matched - len(m.Unmatched); more > 0 {
-		text += " and " + plain.Number(more) + " more"
-	}
-	return text + "."
+	return "Not found: " + Names(m.Unmatched, m.Tables-m.Matched) + "."
 }
 
 // oldManifest is the age from which a manifest is likely to lack models.

@@ -7,7 +7,7 @@ import (
 	"schemawatch/internal/lib/plain"
 )
 
-// Names lists the first few of some tables: "a, b and 195 more".
+// Names lists the first few of some names, and counts the rest: "a, b and 195 more".
 func Names(first []string, total int) string {
 	text := strings.Join(first, ", ")
 	if more := total - len(first); more > 0 {

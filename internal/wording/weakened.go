@@ -7,19 +7,12 @@ import (
 
 	"schemawatch/checks"
 	"schemawatch/internal/lib/lists"
-	"schemawatch/internal/lib/plain"
 )
 
 // Some names the first few of a list, and counts the rest.
 func Some(names []string) string { return firstOf(names, 10) }
 
-func firstOf(names []string, most int) string {
-	text := strings.Join(lists.First(names, most), ", ")
-	if more := len(names) - most; more > 0 {
-		text += " and " + plain.Number(more) + " more"
-	}
-	return text
-}
+func firstOf(names []string, most int) string { return Names(lists.First(names, most), len(names)) }
 
 // Weakened lists what a rule did before an edit and does not do after it, such as "fails on column delete".
 func Weakened(before, after checks.Rule) (lost []string) {

@@ -10,6 +10,7 @@ import (
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/spec"
 	"schemawatch/internal/spec/settings"
+	"schemawatch/internal/wording"
 )
 
 func planTitle(plan *spec.AlertPlan) string {
@@ -49,12 +50,9 @@ func (l layout) planDigest(message spec.Alert) digest {
 }
 
 func (l layout) planEntry(planned spec.PlanEntry, most int) entry {
-	heading := strings.Join(lists.Map(planned.Tables, name), ", ")
+	heading := wording.Names(lists.Map(planned.Tables, name), planned.TableCount)
 	if planned.TableCount > 1 {
 		heading = plain.Count(planned.TableCount, "table", "tables") + ": " + heading
-	}
-	if more := planned.TableCount - len(planned.Tables); more > 0 {
-		heading += " and " + plain.Number(more) + " more"
 	}
 	lines := details(spec.Event{Changes: planned.Changes, Downstream: planned.Downstream})
 	shown := lists.Map(lists.First(lines, most), l.line)

@@ -96,9 +96,17 @@ func (g *guardedReader) Schemas(ctx context.Context) (names []string, err error)
 	return slices.Sorted(slices.Values(escapeList(names))), nil
 }
 
-func (g *guardedReader) List(ctx context.Context) (names []checks.TableName, err error) {
+func (g *guardedReader) List(ctx context.Context) ([]checks.TableName, error) {
+	return g.tableNames(ctx, func() ([]checks.TableName, error) { return g.reader.List(ctx) })
+}
+
+func (g *guardedReader) Partitions(ctx context.Context) ([]checks.TableName, error) {
+	return g.tableNames(ctx, func() ([]checks.TableName, error) { return source.Partitions(ctx, g.reader) })
+}
+
+func (g *guardedReader) tableNames(ctx context.Context, list func() ([]checks.TableName, error)) (names []checks.TableName, err error) {
 	err = g.call(ctx, func() (err error) {
-		names, err = g.reader.List(ctx)
+		names, err = list()
 		return err
 	})
 	if err != nil {

@@ -92,20 +92,12 @@ func listEdit[T comparable](was, now *checks.Rule, part func(*checks.Rule) *[]T)
 		return nil
 	}
 	return []edit{func(r *checks.Rule) {
-		if written := *part(r); len(without(written, before))+len(without(before, written)) > 0 {
-			*part(r) = lists.Unique(append(without(written, without(before, after)), without(after, before)...))
+		if written := *part(r); len(lists.Without(written, before))+len(lists.Without(before, written)) > 0 {
+			*part(r) = lists.Unique(append(lists.Without(written, lists.Without(before, after)), lists.Without(after, before)...))
 		} else {
 			*part(r) = after
 		}
 	}}
-}
-
-func without[T comparable](items, others []T) []T {
-	unwanted := make(map[T]bool, len(others))
-	for _, other := range others {
-		unwanted[other] = true
-	}
-	return lists.Keep(items, func(item T) bool { return !unwanted[item] })
 }
 
 // typesEdit sets and removes the types that the form did, and leaves the YAML's others.
