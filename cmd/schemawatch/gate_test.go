@@ -93,6 +93,7 @@ func TestAScratchDatabaseWithNoTablesIsNoticed(t *testing.T) {
 		p.run(0, append(diff, "--dataset", "shop")...)
 		p.check(0)
 		assert.Contains(p, p.run(3, append(diff, "--dataset", "shop")...).stdout, "no break could be found")
+		assert.Contains(p, p.run(2, append(diff, "--dataset", "shop", "--plan", "x")...).stderr, "Nothing was planned")
 	})
 }
 
@@ -125,4 +126,18 @@ func TestAPlanLetsNoOtherBreakThrough(t *testing.T) {
 	p.alter("DROP VIEW totals; ALTER TABLE orders DROP total; ALTER TABLE orders DROP qty")
 	p.check(1, "--fail-on", "incident", "--dry-run")
 	assert.Contains(t, p.check(1, "--fail-on", "incident").stdout, "while a Fail incident is open")
+}
+
+func TestAScratchSchemaOfAnotherNameIsNoChange(t *testing.T) {
+	p, db := newProject(t), testserver.Postgres15(t)
+	const migrations = `CREATE TYPE state AS ENUM ('new'); CREATE TABLE users (id serial PRIMARY KEY);
+		CREATE TABLE orders (id serial, buyer int REFERENCES users, s state DEFAULT 'new', n int); CREATE VIEW recent AS SELECT id FROM orders`
+	db.Exec(t, migrations)
+	p.run(0, "dump", "--source", "scratch="+db.URL, "--output", "main.json")
+	scratch := testserver.Postgres15(t)
+	scratch.Exec(t, "CREATE SCHEMA ci_7; SET LOCAL search_path = ci_7; "+migrations)
+	diff := []string{"diff", "main", "pr", "--source=main=dump:main.json", "--source=pr=" + scratch.URL + "&search_path=ci_7", "--fail-on=breaking"}
+	assert.Contains(t, p.run(0, diff...).stdout, "0 of 3 tables would change")
+	scratch.Exec(t, "ALTER TABLE ci_7.orders DROP n")
+	assert.Contains(t, p.run(1, diff...).stdout, "1 change\n")
 }

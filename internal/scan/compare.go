@@ -12,6 +12,7 @@ import (
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/lineage"
 	"schemawatch/internal/scan/catalog"
+	"schemawatch/internal/sibling"
 	"schemawatch/internal/source"
 	"schemawatch/internal/spec"
 	"schemawatch/models"
@@ -173,8 +174,22 @@ func (m *migration) readProposed(ctx context.Context) error {
 	return m.proposed.Connect(ctx, func(ctx context.Context, reader source.Reader) (err error) {
 		migrated := m.baseCatalog.StandIn(reader, engineOf(m.base, m.baseCatalog.Server) != engineOf(m.proposed, reader.Server()))
 		m.proposedTables, err = m.readTables(ctx, migrated, m.baseCatalog.Next(m.baseTables))
+		m.takeBaseWords(reader.Server().DefaultSchema)
 		return err
 	})
+}
+
+// takeBaseWords keeps it from being a change that types, defaults, keys and queries name the proposed source's own default schema.
+func (m *migration) takeBaseWords(proposedSchema string) {
+	from, to := checks.TableName{Schema: proposedSchema}, checks.TableName{Schema: m.baseCatalog.DefaultSchema}
+	if from == to || from.Schema == "" || to.Schema == "" {
+		return
+	}
+	for _, t := range m.proposedTables {
+		if base := m.baseCatalog.Entry(t.Name).Sample; base != nil && t.Sample != nil {
+			t.Sample = sibling.Moved(sibling.Table{Name: from, Schema: t.Sample}, sibling.Table{Name: to, Schema: base})
+		}
+	}
 }
 
 func (m *migration) readTables(ctx context.Context, reader source.Reader, c *catalog.Catalog) ([]*catalog.Table, error) {

@@ -54,6 +54,8 @@ func (c Comparison) Draft() (plan.Draft, error) {
 	case c.SourceID == 0:
 		return plan.Draft{}, problem.New(problem.BadInput,
 			"A plan belongs to a saved source, and there is none named %s. Name the base as your datasets do, or give a dump of it with --dataset.", c.Base)
+	case c.Message != "":
+		return plan.Draft{}, problem.New(problem.BadInput, "Nothing was planned. %s", c.Message)
 	case c.FamiliesOnly:
 		return plan.Draft{}, problem.New(problem.BadInput, "A plan holds exact changes, which two different engines do not give. Compare sources of one engine.")
 	}
