@@ -4,6 +4,7 @@ package connector
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"schemawatch/internal/lib/problem"
@@ -146,6 +147,10 @@ func (s Source) Connect(ctx context.Context, read func(context.Context, source.R
 	if err == nil {
 		err = read(limited, reader)
 		_ = reader.Close()
+	} else if refusal, ok := errors.AsType[*problem.Error](err); ok {
+		if advised := s.Values.Advised(refusal.Message); advised != refusal.Message {
+			err = &problem.Error{Kind: refusal.Kind, Field: refusal.Field, Message: advised, Quote: refusal.Quote}
+		}
 	}
 	took := time.Since(started)
 	switch {

@@ -242,3 +242,11 @@ func TestValidate(t *testing.T) {
 	assert.NoError(t, Validate(hook(Webhook).with(SecretKey, NewWebhookSecret().Reveal())))
 	assert.NotEqual(t, NewWebhookSecret().Reveal(), NewWebhookSecret().Reveal())
 }
+
+func TestAFailureSaysThatAReferenceWasNotResolved(t *testing.T) {
+	channel, _ := receive(t, DingTalk)
+	assert.NotContains(t, failureOf(t, send(t, channel.with(SecretKey, "SECwrong"), testMessage())).Reason, "reference")
+	reason := failureOf(t, send(t, channel.with(SecretKey, "${file:robot}"), testMessage())).Reason
+	assert.Contains(t, reason, "Only the command line resolves references")
+	assert.NotContains(t, reason, "file:robot")
+}

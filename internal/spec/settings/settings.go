@@ -5,6 +5,7 @@ package settings
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,6 +60,19 @@ func (v Values) Get(key Key) string { return v.Plain[key] }
 // Scrub masks these values' secrets in a message.
 func (v Values) Scrub(message string) string {
 	return secret.Scrub(message, slices.Collect(maps.Values(v.Secrets))...)
+}
+
+var referenceForm = regexp.MustCompile(`^\s*\$\{\s*(?i:env|file)\s*:.*\}\s*$`)
+
+// Advised ends the message of a failed connection with advice, if a secret was typed as a rule file's reference.
+func (v Values) Advised(message string) string {
+	for _, text := range v.Secrets {
+		if referenceForm.MatchString(text.Reveal()) {
+			return message + " A secret was typed as a ${…} reference, and used as typed. " +
+				"Only the command line resolves references, in rule files: type the secret itself."
+		}
+	}
+	return message
 }
 
 // Read collects the fields' values from a form or a request, with defaults for
