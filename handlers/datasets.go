@@ -5,6 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/query"
 	"schemawatch/internal/rulefile"
 	"schemawatch/internal/ui/field"
@@ -86,7 +87,13 @@ func (p datasetPages) tables(c echo.Context, frame view.DatasetFrame) error {
 	if err != nil {
 		return err
 	}
-	return p.render(c, web.DatasetTablesPage(view.DatasetTables{Frame: frame, Tables: tables.Items, Open: open, Paging: pagingOfList(page, tables)}))
+	missing, err := p.Store.Read(ctxOf(c)).MissingTables(frame.ID, tables.Items)
+	if err != nil {
+		return err
+	}
+	return p.render(c, web.DatasetTablesPage(view.DatasetTables{
+		Frame: frame, Tables: tables.Items, Open: open, Missing: lists.Set(missing), Paging: pagingOfList(page, tables),
+	}))
 }
 
 func (p datasetPages) rules(c echo.Context, frame view.DatasetFrame) error {

@@ -4,7 +4,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"schemawatch/internal/test/storetest"
 	"schemawatch/models"
 )
 
@@ -26,7 +28,11 @@ func TestATablesPageSaysThatItWasRenamedOrNeverThere(t *testing.T) {
 
 func TestADatasetThatMissesATableIsNotCalledHealthy(t *testing.T) {
 	t.Parallel()
-	s, db := tenantScene(t, models.Location{Dir: t.TempDir()}, ", grace: 1h")
+	storetest.Each(t, missATable)
+}
+
+func missATable(t *testing.T, store models.Location) {
+	s, db := tenantScene(t, store, ", grace: 1h")
 	s.scan()
 	assert.NotContains(t, s.editor.get("/datasets").text("main"), "In its grace")
 	db.Exec(t, "DROP TABLE t2.accounts")
@@ -34,4 +40,18 @@ func TestADatasetThatMissesATableIsNotCalledHealthy(t *testing.T) {
 	page := s.editor.get("/datasets")
 	assert.NotContains(t, page.text("main"), "Healthy")
 	assert.Contains(t, page.follow("In its grace").text("main"), "1 table is missing")
+
+	states := func() models.TableStates {
+		states, err := s.Monitor.Store.Read(t.Context()).TableStates()
+		require.NoError(t, err)
+		return states
+	}
+	assert.Equal(t, models.TableStates{Healthy: 23, Missing: 1}, states())
+	assert.Contains(t, s.editor.get("/").text("main"), "24 tables watched in 1 dataset · 1 table missing, within a grace")
+	assert.Regexp(t, `t2\.accounts\s*Missing.*t2\.orders\s*Healthy`, s.editor.get("/datasets/1").text("main"))
+
+	db.Exec(t, "CREATE TABLE t2.accounts (id int)")
+	s.scan()
+	assert.Equal(t, models.TableStates{Healthy: 24}, states())
+	assert.NotContains(t, s.editor.get("/datasets/1").text("main"), "Missing")
 }

@@ -6,6 +6,7 @@ import (
 	"gorm.io/gorm"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lib/lists"
 )
 
 // IncidentState is how a list picks incidents by their state.
@@ -159,6 +160,21 @@ type TableStates struct {
 	Failing, Unreadable, Warning, Healthy int
 	// Unscanned tables are in a dataset, but no scan has looked at them yet.
 	Unscanned int
+	// Missing tables are gone, but within their dataset's grace.
+	Missing int
+}
+
+// awaitedTables selects the tables that are missing within a grace. It visits only the datasets where one runs.
+const awaitedTables = `FROM datasets d CROSS JOIN rules r CROSS JOIN rule_states s
+	WHERE d.grace_ends_at IS NOT NULL AND d.deleted_at IS NULL AND r.dataset_id = d.id AND s.rule_id = r.id
+		AND s.missing_since IS NOT NULL AND NOT s.dropped AND s.result_scan_id <> 0`
+
+// MissingTables picks the ids of those of some tables that are missing within a dataset's grace.
+func (q Queries) MissingTables(datasetID int64, tables []Table) ([]int64, error) {
+	return eachBatch(lists.Map(tables, func(t Table) int64 { return t.ID }), func(batch []int64) (ids []int64, err error) {
+		err = q.db.Raw("SELECT DISTINCT s.table_id "+awaitedTables+" AND d.id = ? AND s.table_id IN ?", datasetID, batch).Scan(&ids).Error
+		return ids, err
+	})
 }
 
 // TableStates counts each table once, however many datasets hold it.
@@ -167,6 +183,7 @@ func (q Queries) TableStates() (states TableStates, err error) {
 	const query = `
 		SELECT COUNT(*) FILTER (WHERE state = 0) AS failing, COUNT(*) FILTER (WHERE state = 1) AS unreadable,
 			COUNT(*) FILTER (WHERE state = 2) AS warning, COUNT(*) FILTER (WHERE state = 3 AND held) AS unscanned,
+			COUNT(*) FILTER (WHERE state = 4 AND held) AS missing,
 			(` + watchedTables + `) - COUNT(*) FILTER (WHERE held) AS healthy
 		FROM (SELECT MIN(state) AS state, EXISTS (SELECT 1 FROM dataset_tables WHERE table_id = states.table_id) AS held FROM (
 			SELECT table_id, ` + worstFirst + ` AS state FROM incidents WHERE closed_at IS NULL AND table_id <> 0
@@ -175,6 +192,8 @@ func (q Queries) TableStates() (states TableStates, err error) {
 				WHERE dataset_id IN (SELECT dataset_id FROM incidents WHERE closed_at IS NULL AND table_id = 0)
 			UNION ALL
 			SELECT id, 3 FROM tables WHERE snapshot_id = 0
+			UNION ALL
+			SELECT s.table_id, 4 ` + awaitedTables + `
 		) states GROUP BY table_id) worst`
 	err = q.db.Raw(query).Scan(&states).Error
 	return states, err

@@ -23,7 +23,9 @@ type TableCounts struct {
 // Overview gives the counts of the overview page.
 func (s Service) Overview(ctx context.Context, _ struct{}) (Overview, error) {
 	d, err := s.Monitor.Queries.Dashboard(ctx)
-	overview := Overview{Tables: TableCounts(d.Tables), OpenIncidents: d.OpenIncidents, Datasets: len(d.Datasets)}
+	t := d.Tables
+	tables := TableCounts{Failing: t.Failing, Unreadable: t.Unreadable, Warning: t.Warning, Healthy: t.Healthy, Unscanned: t.Unscanned}
+	overview := Overview{Tables: tables, OpenIncidents: d.OpenIncidents, Datasets: len(d.Datasets)}
 	overview.FailingChannels = len(d.FailingAlerts)
 	for _, dataset := range d.Datasets {
 		if dataset.Overdue {

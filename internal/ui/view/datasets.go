@@ -49,6 +49,8 @@ type DatasetTables struct {
 	Paging Paging
 	// Open are the open incidents of these tables, and of the whole dataset.
 	Open []models.Incident
+	// Missing has the ids of those that are gone, but within the grace.
+	Missing map[int64]bool
 }
 
 // LevelOf is that of a table's worst open incident, or "".

@@ -21,10 +21,13 @@ func (o Overview) Extent() string {
 		return "Nothing has been scanned yet."
 	}
 	t := o.Tables
-	tables := t.Failing + t.Warning + t.Unreadable + t.Healthy + t.Unscanned
+	tables := t.Failing + t.Warning + t.Unreadable + t.Healthy + t.Unscanned + t.Missing
 	extent := plain.Count(tables, "table", "tables") + " watched in " + plain.Count(o.Paging.Total, "dataset", "datasets")
 	if t.Unscanned > 0 {
 		extent += " · " + plain.Count(t.Unscanned, "table", "tables") + " not scanned yet"
+	}
+	if t.Missing > 0 {
+		extent += " · " + plain.Count(t.Missing, "table", "tables") + " missing, within a grace"
 	}
 	return extent
 }
