@@ -1,6 +1,12 @@
 package models
 
-import "schemawatch/internal/lib/lists"
+import (
+	"slices"
+
+	"github.com/maruel/natural"
+
+	"schemawatch/internal/lib/lists"
+)
 
 // Straggler is a table that the migration behind a group missed. It counts for as long as it keeps its snapshot.
 type Straggler struct {
@@ -59,9 +65,10 @@ func (tx Tx) AddStragglers(stragglers []Straggler) error {
 }
 
 func (q Queries) loadStragglers(summaries map[int64]*GroupSummary, groupIDs []int64, mostNames int) error {
+	// Shorter names go first, so that t2 is picked before t10.
 	const query = `SELECT group_id, name, total FROM (
 		SELECT s.group_id, t.name, COUNT(*) OVER (PARTITION BY s.group_id) AS total,
-			ROW_NUMBER() OVER (PARTITION BY s.group_id ORDER BY t.name) AS place
+			ROW_NUMBER() OVER (PARTITION BY s.group_id ORDER BY LENGTH(t.name), t.name) AS place
 		FROM stragglers s CROSS JOIN tables t
 		WHERE s.group_id IN ? AND t.id = s.table_id AND t.snapshot_id = s.snapshot_id AND NOT t.dropped
 			AND EXISTS (SELECT 1 FROM dataset_tables WHERE table_id = t.id)
@@ -72,6 +79,7 @@ func (q Queries) loadStragglers(summaries map[int64]*GroupSummary, groupIDs []in
 	return eachRow(q.db.Raw(query, groupIDs, mostNames), []any{&id, &name, &total}, func() error {
 		stragglers := &summaries[id].Stragglers
 		stragglers.Count, stragglers.Tables = total, append(stragglers.Tables, name)
+		slices.SortFunc(stragglers.Tables, natural.Compare)
 		return nil
 	})
 }

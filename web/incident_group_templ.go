@@ -454,7 +454,7 @@ func sharedFinding(example models.Incident) templ.Component {
 		const most = 30
 		shared := alike.Shared(example.Finding())
 		changes := wording.Fold(shared.Changes)
-		shared.Changes = nil
+		shared.Message, shared.Changes = wording.Unsaid(shared.Message, shared.Changes), nil
 		if shared.Message != "" || len(shared.Violations) > 0 {
 			templ_7745c5c3_Err = findings(shared, most).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
@@ -472,9 +472,9 @@ func sharedFinding(example models.Incident) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var17 string
-				templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(plain.Line(change.Sentence()))
+				templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(plain.Line(wording.OfMany(change.Sentence())))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `incident_group.templ`, Line: 121, Col: 42}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `incident_group.templ`, Line: 121, Col: 58}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 				if templ_7745c5c3_Err != nil {
@@ -1050,7 +1050,7 @@ func groupCells(entry models.IncidentEntry) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = findings(alike.Shared(entry.Finding()), 3).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = findings(view.GroupFinding(entry), 3).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -41,11 +41,18 @@ func groupResult(results []*api.Result, behind spec.Stragglers) (*api.Result, []
 	one, merged := *results[0], alike.Merge(lists.Map(results, findingIn))
 	tables := lists.Unique(lists.Map(results, func(r *api.Result) string { return r.Table }))
 	one.Table, one.Message = plain.Count(len(tables), "table", "tables"), merged.Message
-	return &one, append(detailsWithin(maxNames, merged.Changes, wording.BeyondMessage(merged.Violations)), whichTables(tables, behind)...)
+	return &one, append(ofMany(detailsWithin(maxNames, merged.Changes, wording.BeyondMessage(merged.Violations))), whichTables(tables, behind)...)
+}
+
+func ofMany(details []detail) []detail {
+	for i := range details {
+		details[i].text = wording.OfMany(details[i].text)
+	}
+	return details
 }
 
 func inTables(tables []string) detail {
-	return detail{text: "In " + wording.Names(lists.First(tables, maxNames), len(tables))}
+	return detail{text: "In " + wording.Names(wording.FirstNames(tables, maxNames), len(tables))}
 }
 
 func whichTables(tables []string, behind spec.Stragglers) []detail {
@@ -98,7 +105,7 @@ func dryRunStragglers(all []api.Result) func([]*api.Result) spec.Stragglers {
 				// One with as many columns as the rest have now was migrated before them.
 				ahead := example.Actual.Columns != example.Reference.Columns && peer.Actual.Columns == example.Actual.Columns
 				if isQuiet(peer) && !peer.FirstCheck && !ahead {
-					behind.Count, behind.Tables = behind.Count+1, lists.First(append(behind.Tables, peer.Table), maxNames)
+					behind.Count, behind.Tables = behind.Count+1, wording.FirstNames(append(behind.Tables, peer.Table), maxNames)
 				}
 			}
 		}
@@ -159,6 +166,6 @@ func (e entry) details() []detail {
 	merged := alike.Merge(lists.Map(e.incidents, func(i api.Incident) checks.Result {
 		return checks.Result{Message: i.Message, Changes: i.Changes, Violations: i.Violations}
 	}))
-	details := withDownstream(findingDetails(maxNames, merged), downstreamOfIncidents(e.incidents)...)
+	details := withDownstream(ofMany(findingDetails(maxNames, merged)), downstreamOfIncidents(e.incidents)...)
 	return append(details, whichTables(lists.Map(e.incidents, subjectOf), e.group.Stragglers)...)
 }

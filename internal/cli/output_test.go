@@ -112,7 +112,7 @@ func TestALongScanFoldsOnlyWhatRepeats(t *testing.T) {
 	assert.Contains(t, text, "\n30 first checks passed.\n1,500 results passed with nothing to report.\n")
 	assert.Contains(t, text, "First check. It was last seen with another schema.")
 	assert.Contains(t, text, "Error   50 tables  Any change  The source is down.\n")
-	assert.Equal(t, 1, strings.Count(text, "table added"))
+	assert.Equal(t, 1, strings.Count(text, "tables added"))
 }
 
 func TestJUnitFailsWhenTheExitStatusDoes(t *testing.T) {

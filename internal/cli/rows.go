@@ -55,8 +55,10 @@ func resultsGrid(report api.Report) grid {
 			listed = append(listed, result)
 		}
 	}
+	cause := alike.CauseRanks(listed, func(r *api.Result) (string, []checks.Change) { return r.Table, r.Changes })
 	slices.SortStableFunc(listed, func(a, b *api.Result) int {
-		return cmp.Or(cmp.Compare(b.Status.Rank(), a.Status.Rank()), cmp.Compare(weight(b.Changes), weight(a.Changes)))
+		return cmp.Or(cmp.Compare(b.Status.Rank(), a.Status.Rank()), cmp.Compare(weight(b.Changes), weight(a.Changes)),
+			cmp.Compare(cause[b.Table], cause[a.Table]))
 	})
 	stragglersOf := stragglerFinder(report)
 	for _, same := range gatherResults(listed) {
@@ -65,7 +67,9 @@ func resultsGrid(report api.Report) grid {
 		if len(same) > 1 {
 			result, details = groupResult(same, stragglersOf(same))
 		}
-		cells := withDataset(report, result.Dataset, result.Table, result.Rule, findingOf(result))
+		shown := *result
+		shown.Message = wording.Unsaid(result.Message, result.Changes)
+		cells := withDataset(report, result.Dataset, result.Table, result.Rule, findingOf(&shown))
 		g.rows = append(g.rows, row{status: result.Status, cells: cells, details: withDownstream(details, downstreamOfResults(same)...)})
 	}
 	g.fold(firstChecks, "first check", "first checks", "passed.")
@@ -118,8 +122,10 @@ func incidentsGrid(report api.Report) grid {
 }
 
 func worstFirst(incidents []api.Incident) []api.Incident {
+	cause := alike.CauseRanks(incidents, func(i api.Incident) (string, []checks.Change) { return i.Table, i.Changes })
 	return slices.SortedStableFunc(slices.Values(incidents), func(a, b api.Incident) int {
-		return cmp.Or(cmp.Compare(b.Level.Rank(), a.Level.Rank()), cmp.Compare(weight(b.Changes), weight(a.Changes)))
+		return cmp.Or(cmp.Compare(b.Level.Rank(), a.Level.Rank()), cmp.Compare(weight(b.Changes), weight(a.Changes)),
+			cmp.Compare(cause[b.Table], cause[a.Table]))
 	})
 }
 

@@ -2,6 +2,9 @@ package query
 
 import (
 	"context"
+	"slices"
+
+	"github.com/maruel/natural"
 
 	"schemawatch/models"
 )
@@ -56,6 +59,10 @@ func (s *Service) GroupDetails(ctx context.Context, id int64, search string, pag
 	if d.Members, err = q.GroupMembers(id, search, page); err != nil {
 		return d, err
 	}
+	if members := d.Members.Items; len(members) == d.Members.Total {
+		// A longer list is paged by the store, in the order of its ids.
+		slices.SortStableFunc(members, openFirstByName)
+	}
 	if d.Open+d.Closed < d.Size {
 		if d.Later, err = q.IncidentEntries(models.IncidentFilter{AfterGroupID: id}, models.Page{Size: maxTopIncidents}); err != nil {
 			return d, err
@@ -64,4 +71,15 @@ func (s *Service) GroupDetails(ctx context.Context, id int64, search string, pag
 	kept, err := q.ScansKept([]int64{d.ScanID})
 	d.ScanKept = kept[d.ScanID]
 	return d, err
+}
+
+func openFirstByName(a, b models.Incident) int {
+	switch {
+	case a.Open() == b.Open():
+		return natural.Compare(a.Table.Name, b.Table.Name)
+	case a.Open():
+		return -1
+	default:
+		return 1
+	}
 }

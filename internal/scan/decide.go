@@ -7,11 +7,11 @@ import (
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/scan/catalog"
+	"schemawatch/internal/wording"
 )
 
 const (
 	abortMessage   = "Aborted because schema check anomalies were identified."
-	droppedMessage = "The table was dropped."
 	backMessage    = "The table is back."
 	expiredMessage = "The table was the oldest of its shards, and has expired."
 	briefMessage   = "The table went before it had been seen for the dataset's grace."
@@ -157,9 +157,9 @@ func decideDropped(rule *checks.Rule, f facts) (checks.Result, outcome) {
 
 func (f facts) droppedMessage() string {
 	if f.renamed {
-		return "The table was renamed."
+		return wording.TableRenamed
 	}
-	return droppedMessage
+	return wording.TableDropped
 }
 
 func decideSame(rule *checks.Rule, f facts) (checks.Result, outcome) {

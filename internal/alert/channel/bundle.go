@@ -68,8 +68,8 @@ func (b Bundle) details(message spec.Alert) []string {
 		return checks.Result{Message: e.Message, Changes: e.Changes, Violations: e.Violations}
 	}))
 	event.Message, event.Changes, event.Downstream = merged.Message, merged.Changes, group.Downstream
-	tables := lists.Map(lists.First(b, maxNames), func(e spec.Event) string { return name(e.Table) })
-	lines, about := details(event), []string{"In " + wording.Names(tables, len(b))}
+	tables := lists.Map(wording.FirstNames(lists.Map(b, func(e spec.Event) string { return e.Table }), maxNames), name)
+	lines, about := lists.Map(details(event), wording.OfMany), []string{"In " + wording.Names(tables, len(b))}
 	switch behind := group.Stragglers; {
 	case event.Type == spec.Closed && group.Open > 0:
 		about = append(about, plain.Count(group.Open, "incident of the group is", "incidents of the group are")+" still open")

@@ -41,8 +41,9 @@ func breaking(event spec.Event) int {
 
 // worstFirst orders events so that a cut drops the least urgent.
 func worstFirst(events []spec.Event) []spec.Event {
+	cause := alike.CauseRanks(events, func(e spec.Event) (string, []checks.Change) { return e.Table, e.Changes })
 	sorted := slices.SortedStableFunc(slices.Values(events), func(a, b spec.Event) int {
-		return cmp.Or(cmp.Compare(urgency(b), urgency(a)), cmp.Compare(breaking(b), breaking(a)))
+		return cmp.Or(cmp.Compare(urgency(b), urgency(a)), cmp.Compare(breaking(b), breaking(a)), cmp.Compare(cause[b.Table], cause[a.Table]))
 	})
 	// An Error of the whole scan says that the rest is not all, so it follows the worst and outlasts the cut.
 	if i := slices.IndexFunc(sorted, func(e spec.Event) bool { return e.Table == "" && e.Type != spec.Closed }); i > 1 {
@@ -128,8 +129,8 @@ func details(event spec.Event) []string {
 		lines = append(lines, wording.Downstream(event.Downstream))
 	}
 	// A message beside violations only says them again.
-	if event.Message != "" && len(event.Violations) == 0 {
-		lines = append(lines, event.Message)
+	if message := wording.Unsaid(event.Message, event.Changes); message != "" && len(event.Violations) == 0 {
+		lines = append(lines, message)
 	}
 	for _, violation := range event.Violations {
 		lines = append(lines, violation.String())

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"strings"
 
 	"schemawatch/checks"
 	"schemawatch/internal/alike"
@@ -89,6 +90,16 @@ func EntryLabel(entry models.IncidentEntry) string {
 		return fmt.Sprintf("group %d, %s", entry.GroupID, plain.Count(entry.Count(), "table", "tables"))
 	}
 	return fmt.Sprintf("incident %d, %s", entry.ID, IncidentSubject(entry.Incident))
+}
+
+// GroupFinding is what a list shows of a group. A drop is said once, and of all the tables.
+func GroupFinding(entry models.IncidentEntry) checks.Result {
+	shared := alike.Shared(entry.Finding())
+	if rest, dropped := strings.CutPrefix(shared.Message, wording.TableDropped); dropped && entry.Count() > 1 {
+		shared.Message = "The tables were dropped." + rest
+		shared.Changes = lists.Keep(shared.Changes, func(c checks.Change) bool { return c.Kind != checks.TableDelete })
+	}
+	return shared
 }
 
 // Alone makes each incident an entry.
