@@ -18,5 +18,7 @@ func TestCheckListsAColumnBeforeTheViewsThatItsCascadeDropped(t *testing.T) {
 	out := p.run(1, "check", "rules.yaml", "--source", "shop="+db.URL).stdout
 	assert.Regexp(t, `(?s)Fail +orders .*Fail +3 tables .*- tables dropped.*In a2, a10, v1.*open incidents.* orders .* 3 tables`, out)
 	assert.NotContains(t, out, "was dropped")
-	t.Log(out)
+	out = p.run(1, "check", "rules.yaml", "--source", "shop="+db.URL, "--fail-on", "incident").stdout
+	assert.Contains(t, out, "- tables dropped")
+	assert.NotContains(t, out, "was dropped")
 }

@@ -148,8 +148,8 @@ func incidentDetails(incident api.Incident) []detail {
 func findingDetails(mostHits int, finding checks.Result) []detail {
 	details := detailsWithin(mostHits, finding.Changes, finding.Violations)
 	// A message beside violations only says them again.
-	if finding.Message != "" && len(finding.Violations) == 0 {
-		return append([]detail{{text: finding.Message}}, details...)
+	if message := wording.Unsaid(finding.Message, finding.Changes); message != "" && len(finding.Violations) == 0 {
+		return append([]detail{{text: message}}, details...)
 	}
 	return details
 }
