@@ -36,7 +36,7 @@ func (u unsentSecrets) standIn(file File, fields rulefile.Fields) (filled File, 
 
 func (u unsentSecrets) notes() (notes []string) {
 	for _, reference := range slices.Sorted(maps.Keys(u)) {
-		notes = append(notes, fmt.Sprintf("%s has no value here, so the plan cannot say whether it changes. Applying the files needs it.", reference))
+		notes = append(notes, fmt.Sprintf("%s has no value here, so the dry run cannot say whether it changes. Applying the files needs it.", reference))
 	}
 	return notes
 }
