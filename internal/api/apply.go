@@ -32,7 +32,7 @@ type ApplyRequest struct {
 // ApplyOutcome says what applying files did, or in a dry run would do.
 type ApplyOutcome struct {
 	Datasets []AppliedDataset `json:"datasets"`
-	Steps    []ApplyStep      `json:"steps,omitempty" doc:"The plan: each source and channel of the files, and each template and dataset that changes or is pruned."`
+	Steps    []ApplyStep      `json:"steps,omitempty" doc:"Each source and channel of the files, and each template and dataset that changes or is pruned."`
 	Losses   []Loss           `json:"losses"`
 	Notes    []string         `json:"notes"`
 }

@@ -18,13 +18,14 @@ type TableCounts struct {
 	Warning    int `json:"warning"`
 	Healthy    int `json:"healthy"`
 	Unscanned  int `json:"unscanned"`
+	Missing    int `json:"missing" doc:"Tables that are gone, but within their dataset's grace."`
 }
 
 // Overview gives the counts of the overview page.
 func (s Service) Overview(ctx context.Context, _ struct{}) (Overview, error) {
 	d, err := s.Monitor.Queries.Dashboard(ctx)
 	t := d.Tables
-	tables := TableCounts{Failing: t.Failing, Unreadable: t.Unreadable, Warning: t.Warning, Healthy: t.Healthy, Unscanned: t.Unscanned}
+	tables := TableCounts{Failing: t.Failing, Unreadable: t.Unreadable, Warning: t.Warning, Healthy: t.Healthy, Unscanned: t.Unscanned, Missing: t.Missing}
 	overview := Overview{Tables: tables, OpenIncidents: d.OpenIncidents, Datasets: len(d.Datasets)}
 	overview.FailingChannels = len(d.FailingAlerts)
 	for _, dataset := range d.Datasets {
