@@ -51,6 +51,10 @@ func TestDiffPlansABreakWhichThenHoldsNothingRed(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(diff(0, "--plan", "release 4.2", "--format", "json").stdout), &again))
 		assert.True(t, again.Plan.Existed)
 		assert.Equal(t, int64(1), again.Tables[0].Changes[0].Planned.ID)
+		assert.Equal(t, "https://git.example.com/pull/7", again.Plan.Link)
+		diff(0, "--plan", "release 4.2", "--plan-link", "https://git.example.com/pull/8")
+		require.NoError(t, json.Unmarshal([]byte(diff(0, "--plan", "release 4.2", "--format", "json").stdout), &again))
+		assert.Equal(t, "https://git.example.com/pull/8", again.Plan.Link)
 
 		p.alter("ALTER TABLE orders DROP COLUMN total")
 		p.run(1, "check", "rules.yaml", "--dry-run")

@@ -110,6 +110,9 @@ func (s *Service) Make(ctx context.Context, actor string, draft Draft, terms Ter
 		if earlier, found := forecast.covering(draft); found {
 			earlier.Source = plan.Source
 			outcome = Outcome{earlier, true, warningsOn(watchers)}
+			if err := relink(tx, &outcome.Plan, plan.Link); err != nil {
+				return err
+			}
 			return extend(tx, &outcome.Plan, plan.ExpiresAt)
 		}
 		if err := add(tx, &plan, draft, watchers); err != nil {
@@ -119,6 +122,19 @@ func (s *Service) Make(ctx context.Context, actor string, draft Draft, terms Ter
 		return announce(tx, plan, draft, watchers)
 	})
 	return outcome, err
+}
+
+// relink follows a change to its new pull request. The audit log keeps the old link.
+func relink(tx txn.Tx, plan *models.Plan, link string) error {
+	if link == "" || link == plan.Link {
+		return nil
+	}
+	details := fmt.Sprintf("plan %d, from %s to %s", plan.ID, cmp.Or(plan.Link, "no link"), link)
+	plan.Link = link
+	if err := tx.SavePlan(plan); err != nil {
+		return err
+	}
+	return tx.Audit("plan.link", plan.Note, details)
 }
 
 // extend gives whoever plans a thing again the time that they asked for.
