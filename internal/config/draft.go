@@ -153,6 +153,9 @@ func (tx *editTx) save(d *draft) error {
 	if err := tx.saveRules(d); err != nil {
 		return err
 	}
+	if err := tx.resumeGrace(d); err != nil {
+		return err
+	}
 	watched, err := catalog.WatchedBy(tx.Queries, *dataset, d.rules)
 	if err != nil {
 		return err

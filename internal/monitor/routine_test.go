@@ -10,6 +10,7 @@ import (
 
 	"schemawatch/checks"
 	"schemawatch/internal/alert"
+	"schemawatch/internal/config"
 	"schemawatch/internal/scan"
 	"schemawatch/internal/test/testserver"
 	"schemawatch/models"
@@ -127,6 +128,29 @@ func TestAServerScansByItselfWhenAGraceIsOver(t *testing.T) {
 		dataset := loaded(w.read().Dataset(w.dataset.ID))
 		assert.Nil(w, dataset.GraceEndsAt)
 		assert.Equal(w, models.ByGrace, loaded(w.read().Scan(dataset.LastScanID)).StartedBy)
+	})
+}
+
+func TestARuleThatIsEnabledAgainTakesUpItsGrace(t *testing.T) {
+	onServer(t, testserver.SQLite, func(w *world, _ *receiver) {
+		w.table("a", "id int")
+		w.table("b", "id int")
+		w.watch(`["*"], grace: 15m`, warnAnyFailBreaking)
+		w.findings()
+		w.exec("DROP TABLE a")
+		w.findings("a skipped")
+		disable := func(disabled bool) {
+			rule := w.rules()[0]
+			rule.Spec.Disabled = disabled
+			loaded(w.Rules.Save(w.Context(), config.Edit{Actor: "ann"}, w.dataset.ID, rule.ID, rule.Spec))
+		}
+		disable(true)
+		w.serve()
+		w.pass(15 * time.Minute)
+		require.Eventually(w, func() bool { return loaded(w.read().Dataset(w.dataset.ID)).GraceEndsAt == nil }, patience, poll)
+		disable(false)
+		require.Eventually(w, func() bool { return w.scanCount() == 3 }, patience, poll)
+		w.expectIncidents("change a fail r1 open")
 	})
 }
 
