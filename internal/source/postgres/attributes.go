@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"schemawatch/checks"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/source"
 )
 
@@ -19,14 +20,14 @@ var (
 		checks.AttributeCollation, checks.AttributeIdentity, checks.AttributeGenerationStorage,
 		checks.AttributeStorage, checks.AttributeCompression, checks.AttributeOptions,
 	}
-	allAttributes = append(slices.Clip(plainAttributes), checks.AttributeGeneration)
+	// queriedAttributes are those of attributesQuery, in its order.
+	queriedAttributes = lists.Without(plainAttributes, []checks.AttributeName{checks.AttributeStorage})
+	allAttributes     = append(slices.Clip(plainAttributes), checks.AttributeGeneration)
 )
 
-// mayBeSpecial tells, without a look at its type, that a column may have an attribute. Few have one.
-// 100 is the default collation, and numeric, inet and cidr are the usual types that are stored as "main".
+// mayBeSpecial tells that a column may have an attribute that attributesQuery reads. Few have one. 100 is the default collation.
 func (r *reader) mayBeSpecial() string {
-	return `(attidentity <> '' OR attcollation NOT IN (0, 100) OR atttypid >= 16384 OR attfdwoptions IS NOT NULL OR
-  attlen = -1 AND attstorage <> CASE WHEN atttypid IN (1700, 869, 650) THEN 'm' ELSE 'x' END::"char" OR ` +
+	return `(attidentity <> '' OR attcollation NOT IN (0, 100) OR attfdwoptions IS NOT NULL OR ` +
 		r.since(12, "attgenerated <> ''", "false") + ` OR ` + r.since(14, "attcompression <> ''", "false") + `)`
 }
 
@@ -48,13 +49,11 @@ const attributesQuery = `SELECT a.attrelid, a.attnum,
     WHERE a.attidentity <> '' AND d.refclassid = 'pg_class'::regclass AND d.refobjid = a.attrelid AND d.refobjsubid = a.attnum
       AND d.classid = 'pg_class'::regclass AND d.deptype = 'i' LIMIT 1), ''),
   CASE %s WHEN 's' THEN 'stored' WHEN 'v' THEN 'virtual' END,
-  CASE nullif(a.attstorage, y.typstorage) WHEN 'p' THEN 'plain' WHEN 'm' THEN 'main' WHEN 'e' THEN 'external' WHEN 'x' THEN 'extended' END,
   CASE %s WHEN 'p' THEN 'pglz' WHEN 'l' THEN 'lz4' END,
-  (SELECT string_agg(o, ', ' ORDER BY o COLLATE "C") FROM unnest(a.attfdwoptions) o),
-  CASE WHEN y.typtype = 'd' THEN a.atttypid END
+  (SELECT string_agg(o, ', ' ORDER BY o COLLATE "C") FROM unnest(a.attfdwoptions) o)
 FROM unnest($1::oid[]) AS t(oid),
 LATERAL (SELECT * FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped AND %s OFFSET 0) a,
-LATERAL (SELECT oid, typtype, typcollation, typstorage FROM pg_type WHERE oid = a.atttypid OFFSET 0) y`
+LATERAL (SELECT oid, typcollation FROM pg_type WHERE oid = a.atttypid OFFSET 0) y`
 
 // A domain's checks name no table, so printing them takes no lock.
 const domainChecksQuery = `WITH RECURSIVE chain(top, oid) AS (SELECT t, t FROM unnest($1::oid[]) t
@@ -68,6 +67,22 @@ type domainUse struct {
 	column string
 }
 
+var storageWords = map[byte]string{'p': "plain", 'm': "main", 'e': "external", 'x': "extended"}
+
+// noteType takes what follows from a column's type, which saves most tables a second look at their columns.
+func (d *description) noteType(table *draft, column *checks.Column, use typeUse, t *pgType) {
+	if table.Schema.Kind == checks.View {
+		return
+	}
+	if t.storage != "" && t.storage[0] != use.storage {
+		column.SetAttribute(checks.AttributeStorage, storageWords[use.storage])
+	}
+	if t.typtype == "d" && table.Schema.Kind != checks.MaterializedView {
+		oid := d.types[use.index].oid
+		d.domains[oid] = append(d.domains[oid], domainUse{table, column.Name})
+	}
+}
+
 // readAttributes passes over views, whose columns have what their query gives them.
 func (d *description) readAttributes(ctx context.Context) error {
 	var oids []int
@@ -76,30 +91,35 @@ func (d *description) readAttributes(ctx context.Context) error {
 			oids = append(oids, oid)
 		}
 	}
-	if len(oids) == 0 {
+	if len(oids)+len(d.domains) == 0 {
 		return nil
 	}
 	slices.Sort(oids)
 	query := fmt.Sprintf(attributesQuery, d.since(12, "a.attgenerated", "''"), d.since(14, "a.attcompression", "''"), d.mayBeSpecial())
-	domains := map[int][]domainUse{}
-	err := d.optionally(ctx, func() error {
-		err := d.query(ctx, query, 3+len(plainAttributes), func(row row) { d.addAttributes(row, domains) }, numberArray(oids))
-		if err != nil || len(domains) == 0 {
+	err := d.optionally(ctx, func() (err error) {
+		if len(oids) > 0 {
+			err = d.query(ctx, query, 2+len(queriedAttributes), d.addAttributes, numberArray(oids))
+		}
+		if err != nil || len(d.domains) == 0 {
 			return err
 		}
-		return d.readDomainChecks(ctx, domains)
+		return d.readDomainChecks(ctx)
 	})
 	if !errors.Is(err, errUnread) {
 		return err
 	}
 	for _, oid := range oids {
-		schema := &d.drafts[oid].Schema
-		schema.CollectedAttributes, schema.Collected = nil, schema.Collected&^checks.CheckConstraints
+		d.drafts[oid].Schema.CollectedAttributes = nil
+	}
+	for _, uses := range d.domains {
+		for _, use := range uses {
+			use.table.Schema.Collected &^= checks.CheckConstraints
+		}
 	}
 	return nil
 }
 
-func (d *description) addAttributes(row row, domains map[int][]domainUse) {
+func (d *description) addAttributes(row row) {
 	table := d.drafts[source.Number(row[0])]
 	if table == nil {
 		return
@@ -108,22 +128,19 @@ func (d *description) addAttributes(row row, domains map[int][]domainUse) {
 	if column == nil {
 		return
 	}
-	for i, name := range plainAttributes {
+	for i, name := range queriedAttributes {
 		column.SetAttribute(name, d.texts.Text(row[2+i]))
 	}
 	table.needsPrinting = table.needsPrinting || column.Attribute(checks.AttributeGenerationStorage) != ""
-	if domain := row[2+len(plainAttributes)]; domain != nil && table.Schema.Kind != checks.MaterializedView {
-		domains[source.Number(domain)] = append(domains[source.Number(domain)], domainUse{table, column.Name})
-	}
 }
 
 var valueOrQuoted = regexp.MustCompile(`'[^']*'|"[^"]*"|\bVALUE\b`)
 
 // readDomainChecks counts a domain's check as one of each column that has the domain.
-func (d *description) readDomainChecks(ctx context.Context, domains map[int][]domainUse) error {
-	oids := slices.Collect(maps.Keys(domains))
+func (d *description) readDomainChecks(ctx context.Context) error {
+	oids := slices.Collect(maps.Keys(d.domains))
 	return d.query(ctx, domainChecksQuery, 3, func(row row) {
-		for _, use := range domains[source.Number(row[0])] {
+		for _, use := range d.domains[source.Number(row[0])] {
 			condition := valueOrQuoted.ReplaceAllStringFunc(string(row[1]), func(word string) string {
 				if strings.ContainsAny(word, `'"`) {
 					return word

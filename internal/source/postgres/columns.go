@@ -22,10 +22,10 @@ import (
 // otherwise go through a whole catalog table for every batch.
 const (
 	// A row for each column would cost both sides more than finding it does, so a table's columns come
-	// in one binary value. Each is attnum (negative for NOT NULL), atttypmod, atttypid and attname, with a
-	// NUL before the next. Types are named once each afterwards. The query takes isGenerated and mayBeSpecial.
+	// in one binary value. Each is attnum (negative for NOT NULL), attstorage, atttypmod, atttypid and attname,
+	// with a NUL before the next. Types are named once each afterwards. The query takes isGenerated and mayBeSpecial.
 	columnsQuery = `SELECT t.oid, a.* FROM unnest($1::oid[]) AS t(oid), LATERAL (
-  SELECT string_agg(int2send(CASE WHEN attnotnull THEN -attnum ELSE attnum END) ||
+  SELECT string_agg(int4send(CASE WHEN attnotnull THEN -attnum ELSE attnum END::int * 256 + attstorage::int) ||
     int8send((atttypmod::int8 << 32) | atttypid::int8) || namesend(attname), decode('00', 'hex')), bool_or(%s), bool_or(%s)
   FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped) a`
 	isGenerated = `attgenerated <> ''`
@@ -67,16 +67,16 @@ func (d *description) readColumns(ctx context.Context) error {
 
 // unpackColumns reports whether the value is what columnsQuery gives.
 func (d *description) unpackColumns(table *draft, packed []byte) bool {
-	const nameAt = 10
+	const nameAt = 12
 	if table == nil {
 		return false
 	}
-	table.Schema.Columns, table.types = make([]checks.Column, 0, table.width), make([]int32, 0, table.width)
+	table.Schema.Columns, table.types = make([]checks.Column, 0, table.width), make([]typeUse, 0, table.width)
 	// The names share this one copy.
 	text := string(packed)
 	for len(packed) > nameAt {
-		attnum := int(int16(binary.BigEndian.Uint16(packed)))
-		ref := typeRef{oid: int(binary.BigEndian.Uint32(packed[6:])), modifier: int(int32(binary.BigEndian.Uint32(packed[2:])))}
+		attnum := int(int32(binary.BigEndian.Uint32(packed)) >> 8)
+		ref := typeRef{oid: int(binary.BigEndian.Uint32(packed[8:])), modifier: int(int32(binary.BigEndian.Uint32(packed[4:])))}
 		index, known := d.typeIndex[ref]
 		if !known {
 			index = int32(len(d.types))
@@ -84,7 +84,7 @@ func (d *description) unpackColumns(table *draft, packed []byte) bool {
 		}
 		name, rest, _ := strings.Cut(text[nameAt:], "\x00")
 		table.Schema.Columns = append(table.Schema.Columns, checks.Column{ID: max(attnum, -attnum), Name: name, NotNull: attnum < 0})
-		table.types = append(table.types, index)
+		table.types = append(table.types, typeUse{index, packed[3]})
 		text, packed = rest, packed[len(packed)-len(rest):]
 	}
 	return len(packed) == 0
@@ -118,13 +118,14 @@ func (d *description) readTypes(ctx context.Context) error {
 		resolved[i] = d.catalog.resolve(ref)
 	}
 	for _, table := range d.drafts {
-		for i, index := range table.types {
-			column, t := &table.Schema.Columns[i], resolved[index]
+		for i, use := range table.types {
+			column, t := &table.Schema.Columns[i], resolved[use.index]
 			column.Type, column.Definition = t.name, t.definition
 			// An outer join can put a NULL in a view's column, whatever its domain says.
 			if t.notNull && table.Schema.Kind == checks.BaseTable {
 				column.NotNull, column.Unvalidated = true, false
 			}
+			d.noteType(table, column, use, t)
 			if t.tooLarge {
 				table.Err = errTypeTooLarge()
 			}

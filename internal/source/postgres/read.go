@@ -72,8 +72,8 @@ func oidArray(relations []relation) []byte {
 // draft is a table while its parts arrive. Column ids are attnum.
 type draft struct {
 	*source.Table
-	// types holds an index into description.types for each column.
-	types []int32
+	// types has an entry for each column.
+	types []typeUse
 	// width is at least the number of columns.
 	width int
 	// special is true if a column may have an attribute, and needsPrinting if one is generated.
@@ -81,6 +81,12 @@ type draft struct {
 	constraints            []rawConstraint
 	// printed is nil if the table has no SQL, or that could not be printed.
 	printed map[printedPart]string
+}
+
+// typeUse is a column's index into description.types, and its attstorage.
+type typeUse struct {
+	index   int32
+	storage byte
 }
 
 func (d *draft) column(attnum int) *checks.Column {
@@ -106,6 +112,8 @@ type description struct {
 	// catalog is shared by the batches of one snapshot.
 	catalog typeCatalog
 	texts   source.Interner
+	// domains has the columns of each domain, by its oid.
+	domains map[int][]domainUse
 	// anyGenerated is true if one of the columns is generated.
 	anyGenerated bool
 }
@@ -113,7 +121,7 @@ type description struct {
 func (r *reader) describe(ctx context.Context, relations []relation, links *links, catalog typeCatalog) ([]source.Table, error) {
 	d := &description{
 		reader: r, oids: oidArray(relations), drafts: make(map[int]*draft, len(relations)),
-		typeIndex: map[typeRef]int32{}, catalog: catalog, texts: source.Interner{},
+		typeIndex: map[typeRef]int32{}, catalog: catalog, texts: source.Interner{}, domains: map[int][]domainUse{},
 	}
 	collected := checks.Nullability | checks.Validation | checks.Defaults | checks.Comments | checks.PrimaryKey |
 		checks.PartitionKey | checks.Definitions | checks.ViewQuery | checks.TableKinds

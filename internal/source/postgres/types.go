@@ -23,14 +23,14 @@ const typesQuery = `WITH RECURSIVE used(oid, typmod) AS (
   SELECT * FROM unnest($1::oid[], $2::int[])
   UNION SELECT p.oid, p.typmod FROM used u, ` + typeRow + `, LATERAL (` + typeParts + `) p
 )
-SELECT u.oid, u.typmod, format_type(u.oid, u.typmod), t.typtype, t.typnotnull, p.label, p.oid, p.typmod
+SELECT u.oid, u.typmod, format_type(u.oid, u.typmod), t.typtype, t.typnotnull, p.label, p.oid, p.typmod, t.typstorage
 FROM used u CROSS JOIN ` + typeRow + `
 LEFT JOIN LATERAL (` + typeParts + `
   UNION ALL SELECT e.enumsortorder, e.enumlabel, 0, 0 FROM pg_enum e WHERE t.typtype = 'e' AND e.enumtypid = t.oid) p ON true
 ORDER BY p.place`
 
 // OFFSET 0 keeps the planner from hashing all of pg_type, which has two rows for every table.
-const typeRow = `LATERAL (SELECT oid, typtype, typcategory, typelem, typrelid, typbasetype, typtypmod, typnotnull
+const typeRow = `LATERAL (SELECT oid, typtype, typcategory, typelem, typrelid, typbasetype, typtypmod, typnotnull, typstorage
   FROM pg_type WHERE oid = u.oid OFFSET 0) t`
 
 // maxDefinitionBytes stops composites whose nesting doubles at each level.
@@ -52,6 +52,7 @@ type pgType struct {
 	name    string
 	typtype string
 	notNull bool
+	storage string
 	parts   []typePart
 
 	resolved   bool
@@ -67,10 +68,10 @@ func (r *reader) typeCatalog(ctx context.Context, refs []typeRef) (typeCatalog, 
 		oids, modifiers = append(oids, ref.oid), append(modifiers, ref.modifier)
 	}
 	catalog := typeCatalog{}
-	err := r.query(ctx, typesQuery, 8, func(row row) {
+	err := r.query(ctx, typesQuery, 9, func(row row) {
 		ref := typeRef{source.Number(row[0]), source.Number(row[1])}
 		if catalog[ref] == nil {
-			catalog[ref] = &pgType{name: string(row[2]), typtype: string(row[3]), notNull: isTrue(row[4])}
+			catalog[ref] = &pgType{name: string(row[2]), typtype: string(row[3]), notNull: isTrue(row[4]), storage: string(row[8])}
 		}
 		if row[6] != nil {
 			catalog[ref].parts = append(catalog[ref].parts, typePart{string(row[5]), typeRef{source.Number(row[6]), source.Number(row[7])}})
