@@ -2,6 +2,7 @@ package checks
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -125,6 +126,10 @@ func (k Constraint) strength() int {
 }
 
 func (c *comparison) constraintChanges() (changes []Change) {
+	// Working out what SQL means is the dearest part of a diff, and most changes leave it as it was.
+	if reflect.DeepEqual(c.baseline.Constraints, c.sample.Constraints) && !slices.Contains(c.kept.toNew, none) {
+		return nil
+	}
 	olds, news := c.demands(c.baseline), c.demands(c.sample)
 	pairs := newPairing(len(olds), len(news))
 	for _, key := range []func(demand) string{func(d demand) string { return d.meaning }, func(d demand) string { return d.subject }} {

@@ -9,8 +9,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"schemawatch/internal/api"
-	"schemawatch/internal/rulefile"
 	"schemawatch/internal/lib/problem"
+	"schemawatch/internal/rulefile"
 	"schemawatch/models"
 )
 

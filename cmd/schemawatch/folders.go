@@ -61,7 +61,7 @@ func ruleFilesIn(folder string, seen map[string]bool, prunes bool) (files []stri
 	}
 	for _, entry := range entries {
 		// filepath.Join would resolve a .. that follows a link otherwise than the system does.
-		path := strings.TrimRight(folder, "/"+string(filepath.Separator)) + string(filepath.Separator) + entry.Name()
+		path := strings.TrimRightFunc(folder, func(r rune) bool { return r == '/' || r == filepath.Separator }) + string(filepath.Separator) + entry.Name()
 		if folder == "." {
 			path = entry.Name()
 		}

@@ -123,28 +123,28 @@ func (tx *editTx) noteLosses(d *draft, watched catalog.Watched, unwatched []stri
 }
 
 func (tx *editTx) noteLostSettings(before, after models.Dataset) {
-	of := func(kind LossKind) Loss { return Loss{Kind: kind, Dataset: after.Name} }
+	removed := Loss{Kind: SettingRemoved, Dataset: after.Name}
 	if before.Live && !after.Live {
-		tx.lose(of(SettingRemoved), "The dataset is no longer live, so a change waits for the next scan.")
+		tx.lose(removed, "The dataset is no longer live, so a change waits for the next scan.")
 	}
 	if before.Schedule != "" && after.Schedule == "" && after.Live {
-		tx.lose(of(SettingRemoved), "The schedule “%s” is removed, so no scan makes up for a change that is not noticed live.", before.Schedule)
+		tx.lose(removed, "The schedule “%s” is removed, so no scan makes up for a change that is not noticed live.", before.Schedule)
 	} else if before.Schedule != "" && after.Schedule == "" {
-		tx.lose(of(SettingRemoved), "The schedule “%s” is removed, so the dataset is only scanned on request.", before.Schedule)
+		tx.lose(removed, "The schedule “%s” is removed, so the dataset is only scanned on request.", before.Schedule)
 	}
 	if before.Grace > 0 && after.Grace == 0 {
-		tx.lose(of(SettingRemoved), "The grace of %s is removed, so a table that comes or goes counts at once.", schedule.GraceText(before.Grace))
+		tx.lose(removed, "The grace of %s is removed, so a table that comes or goes counts at once.", schedule.GraceText(before.Grace))
 	}
 	if shards := lists.Without(before.Shards, after.Shards); len(shards) > 0 {
-		tx.lose(of(SettingRemoved), "The dataset no longer treats %s as shards, so one that expires is a drop.", wording.Some(lists.Map(shards, checks.Selector.String)))
+		tx.lose(removed, "The dataset no longer treats %s as shards, so one that expires is a drop.", wording.Some(lists.Map(shards, checks.Selector.String)))
 	}
 	if channels := lists.Without(before.Channels, after.Channels); len(channels) > 0 {
-		tx.lose(of(SettingRemoved), "The dataset no longer lists the %s %s.", plain.Noun(len(channels), "channel", "channels"), wording.Some(channels))
+		tx.lose(removed, "The dataset no longer lists the %s %s.", plain.Noun(len(channels), "channel", "channels"), wording.Some(channels))
 	}
 	if before.Owner != "" && after.Owner == "" {
-		tx.lose(of(SettingRemoved), "The owner, %s, is removed.", before.Owner)
+		tx.lose(removed, "The owner, %s, is removed.", before.Owner)
 	}
 	if len(before.Tags) > 0 && len(after.Tags) == 0 {
-		tx.lose(of(SettingRemoved), "The dataset's tags are removed: %s.", wording.Some(before.Tags))
+		tx.lose(removed, "The dataset's tags are removed: %s.", wording.Some(before.Tags))
 	}
 }

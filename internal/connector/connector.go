@@ -148,7 +148,7 @@ func (s Source) Connect(ctx context.Context, read func(context.Context, source.R
 		err = read(limited, reader)
 		_ = reader.Close()
 	} else if refusal, ok := errors.AsType[*problem.Error](err); ok {
-		if advised := s.Values.Advised(refusal.Message); advised != refusal.Message {
+		if advised := s.Advised(refusal.Message); advised != refusal.Message {
 			err = &problem.Error{Kind: refusal.Kind, Field: refusal.Field, Message: advised, Quote: refusal.Quote}
 		}
 	}

@@ -2,7 +2,6 @@ package monitor_test
 
 import (
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"testing"
 
@@ -120,6 +119,22 @@ func TestDevsDatabaseStandsForProds(t *testing.T) {
 	}
 }
 
+// judgedByThePast has the tables that a scan judges by an older baseline or not at all, which is not the migration's doing.
+func judgedByThePast(before, after scan.Report) map[string]bool {
+	past := map[string]bool{}
+	for _, r := range before.Results {
+		if r.Detail.Status == checks.Fail && r.Rule.Kind == checks.ExpectedRule {
+			past[r.Table] = true
+		}
+	}
+	for _, r := range after.Results {
+		if r.Detail.Message == "The table is back." {
+			past[r.Table] = true
+		}
+	}
+	return past
+}
+
 // Prod and Dev get random tables, and the dataset random tables and rules. Then Prod is migrated to Dev.
 func TestAComparisonForetellsTheScanAfterARandomMigration(t *testing.T) {
 	t.Parallel()
@@ -163,16 +178,7 @@ func TestAComparisonForetellsTheScanAfterARandomMigration(t *testing.T) {
 		w.exec(statements...)
 		report := w.scan()
 
-		// A scan judges these by an older baseline or not at all, which is not the migration's doing.
-		past := map[string]bool{}
-		for _, r := range before.Results {
-			past[r.Table] = past[r.Table] || r.Detail.Status == checks.Fail && r.Rule.Kind == checks.ExpectedRule
-		}
-		for _, r := range report.Results {
-			past[r.Table] = past[r.Table] || r.Detail.Message == "The table is back."
-		}
-		maps.DeleteFunc(past, func(_ string, is bool) bool { return !is })
-
+		past := judgedByThePast(before, report)
 		var foretold, found []string
 		unread := map[string]bool{}
 		for _, table := range comparison.Tables {

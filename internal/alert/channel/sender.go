@@ -61,7 +61,7 @@ func (s *Sender) Send(ctx context.Context, channel Config, message spec.Alert, o
 		return err
 	}
 	if err := kind.send(ctx, attempt{channel.Values, s, kind.Label, message, only}); err != nil {
-		err.Reason = channel.Values.Advised(err.Reason)
+		err.Reason = channel.Advised(err.Reason)
 		return err
 	}
 	return nil
