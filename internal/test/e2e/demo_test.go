@@ -25,7 +25,7 @@ func TestDemoScreens(t *testing.T) {
 		p.Screenshot(filepath.Join(dir, name+".png"))
 	}
 	p.visit("/")
-	p.sees("Failing 1 table")
+	p.sees("Failing 8 tables", "7 tables", "stock_oslo")
 	shoot("overview")
 	p.visit("/rules/1")
 	p.sees("would have")
