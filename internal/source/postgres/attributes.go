@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,6 +64,7 @@ FROM chain, LATERAL (SELECT * FROM pg_constraint WHERE contypid = chain.oid AND 
 type domainUse struct {
 	table  *draft
 	column string
+	domain *pgType
 }
 
 var storageWords = map[byte]string{'p': "plain", 'm': "main", 'e': "external", 'x': "extended"}
@@ -79,7 +79,7 @@ func (d *description) noteType(table *draft, column *checks.Column, use typeUse,
 	}
 	if t.typtype == "d" && table.Schema.Kind != checks.MaterializedView {
 		oid := d.types[use.index].oid
-		d.domains[oid] = append(d.domains[oid], domainUse{table, column.Name})
+		d.domains[oid] = append(d.domains[oid], domainUse{table, column.Name, t})
 	}
 }
 
@@ -91,7 +91,14 @@ func (d *description) readAttributes(ctx context.Context) error {
 			oids = append(oids, oid)
 		}
 	}
-	if len(oids)+len(d.domains) == 0 {
+	var domains []int
+	for oid, uses := range d.domains {
+		if slices.ContainsFunc(uses, func(use domainUse) bool { return !use.domain.checksRead }) {
+			domains = append(domains, oid)
+		}
+	}
+	defer d.addDomainChecks()
+	if len(oids)+len(domains) == 0 {
 		return nil
 	}
 	slices.Sort(oids)
@@ -100,21 +107,16 @@ func (d *description) readAttributes(ctx context.Context) error {
 		if len(oids) > 0 {
 			err = d.query(ctx, query, 2+len(queriedAttributes), d.addAttributes, numberArray(oids))
 		}
-		if err != nil || len(d.domains) == 0 {
+		if err != nil || len(domains) == 0 {
 			return err
 		}
-		return d.readDomainChecks(ctx)
+		return d.readDomainChecks(ctx, domains)
 	})
 	if !errors.Is(err, errUnread) {
 		return err
 	}
 	for _, oid := range oids {
 		d.drafts[oid].Schema.CollectedAttributes = nil
-	}
-	for _, uses := range d.domains {
-		for _, use := range uses {
-			use.table.Schema.Collected &^= checks.CheckConstraints
-		}
 	}
 	return nil
 }
@@ -136,19 +138,37 @@ func (d *description) addAttributes(row row) {
 
 var valueOrQuoted = regexp.MustCompile(`'[^']*'|"[^"]*"|\bVALUE\b`)
 
-// readDomainChecks counts a domain's check as one of each column that has the domain.
-func (d *description) readDomainChecks(ctx context.Context) error {
-	oids := slices.Collect(maps.Keys(d.domains))
-	return d.query(ctx, domainChecksQuery, 3, func(row row) {
-		for _, use := range d.domains[source.Number(row[0])] {
-			condition := valueOrQuoted.ReplaceAllStringFunc(string(row[1]), func(word string) string {
-				if strings.ContainsAny(word, `'"`) {
-					return word
-				}
-				return quoteField(use.column)
-			})
-			schema := &use.table.Schema
-			schema.Constraints = append(schema.Constraints, checks.Constraint{Kind: checks.CheckConstraint, Condition: condition, Unvalidated: isTrue(row[2])})
-		}
+func (d *description) readDomainChecks(ctx context.Context, oids []int) error {
+	found := map[int][]checks.Constraint{}
+	err := d.query(ctx, domainChecksQuery, 3, func(row row) {
+		oid := source.Number(row[0])
+		found[oid] = append(found[oid], checks.Constraint{Kind: checks.CheckConstraint, Condition: string(row[1]), Unvalidated: isTrue(row[2])})
 	}, numberArray(oids))
+	for _, oid := range oids {
+		for _, use := range d.domains[oid] {
+			use.domain.checks, use.domain.checksRead = found[oid], err == nil
+		}
+	}
+	return err
+}
+
+// addDomainChecks counts a domain's check as one of each column that has the domain.
+func (d *description) addDomainChecks() {
+	for _, uses := range d.domains {
+		for _, use := range uses {
+			schema := &use.table.Schema
+			if !use.domain.checksRead {
+				schema.Collected &^= checks.CheckConstraints
+			}
+			for _, check := range use.domain.checks {
+				check.Condition = valueOrQuoted.ReplaceAllStringFunc(check.Condition, func(word string) string {
+					if strings.ContainsAny(word, `'"`) {
+						return word
+					}
+					return quoteField(use.column)
+				})
+				schema.Constraints = append(schema.Constraints, check)
+			}
+		}
+	}
 }

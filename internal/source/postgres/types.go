@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"schemawatch/checks"
 	"schemawatch/internal/source"
 )
 
@@ -54,6 +55,9 @@ type pgType struct {
 	notNull bool
 	storage string
 	parts   []typePart
+	// checks are a domain's, with VALUE for the column. They are read once for all batches.
+	checks     []checks.Constraint
+	checksRead bool
 
 	resolved   bool
 	definition string
