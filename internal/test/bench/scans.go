@@ -118,7 +118,7 @@ func (f *scanFigures) rows() []row {
 		against("Five rules, nothing changed", f.fiveRules, f.large.unchanged, 1.5, "one rule"),
 		f.growth(small+" to "+large+" tables"),
 		against("5 tables out of "+large, f.fewOfMany, f.fewOfFew, 1.25, "5 out of 5"),
-		beside("Schema dump, against the floor", f.dump, f.floor),
+		beside("The engine's own dump, against the floor", f.dump, f.floor),
 		beside("GORM `ColumnTypes`, against the floor", f.gorm, f.floor),
 	)...)
 }
