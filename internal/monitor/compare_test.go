@@ -135,6 +135,19 @@ func judgedByThePast(before, after scan.Report) map[string]bool {
 	return past
 }
 
+func foretoldBy(comparison scan.Comparison, past map[string]bool) (foretold []string, unread map[string]bool) {
+	unread = map[string]bool{}
+	for _, table := range comparison.Tables {
+		unread[table.Name] = table.ReadError != ""
+		for _, v := range table.Verdicts {
+			if !past[table.Name] || v.Rule.Spec.Kind != checks.ChangeRule {
+				foretold = append(foretold, fmt.Sprintln(table.Name, v.Rule.Spec.Name, v.Status, v.Condition, kinds(v.Changes)))
+			}
+		}
+	}
+	return foretold, unread
+}
+
 // Prod and Dev get random tables, and the dataset random tables and rules. Then Prod is migrated to Dev.
 func TestAComparisonForetellsTheScanAfterARandomMigration(t *testing.T) {
 	t.Parallel()
@@ -179,16 +192,8 @@ func TestAComparisonForetellsTheScanAfterARandomMigration(t *testing.T) {
 		report := w.scan()
 
 		past := judgedByThePast(before, report)
-		var foretold, found []string
-		unread := map[string]bool{}
-		for _, table := range comparison.Tables {
-			unread[table.Name] = table.ReadError != ""
-			for _, v := range table.Verdicts {
-				if !past[table.Name] || v.Rule.Spec.Kind != checks.ChangeRule {
-					foretold = append(foretold, fmt.Sprintln(table.Name, v.Rule.Spec.Name, v.Status, v.Condition, kinds(v.Changes)))
-				}
-			}
-		}
+		var found []string
+		foretold, unread := foretoldBy(comparison, past)
 		for _, r := range report.Results {
 			seen[r.Detail.Status]++
 			if (!unread[r.Table] || r.Detail.Status != checks.Error) && (!past[r.Table] || r.Rule.Kind != checks.ChangeRule) {
