@@ -54,24 +54,37 @@ func (s *Runner) logOnce(ctx context.Context, message string) func(error) {
 
 // queueDueScans gives each due dataset one run, however many of its times were missed.
 func (s *Runner) queueDueScans(ctx context.Context) error {
+	return s.forEachDue(ctx, models.Queries.DueDatasets, queueAs(models.BySchedule))
+}
+
+// forEachDue queues work for the datasets that a query finds due, in one transaction.
+func (s *Runner) forEachDue(
+	ctx context.Context, find func(models.Queries, time.Time) ([]models.Dataset, error), queue func(txn.Tx, models.Dataset) error,
+) error {
 	// Looking first keeps an idle server from taking the write lock every second.
-	due, err := s.Store.Read(ctx).DueDatasets(s.Store.Now())
-	if err != nil || len(due) == 0 {
+	if due, err := find(s.Store.Read(ctx), s.Store.Now()); err != nil || len(due) == 0 {
 		return err
 	}
 	defer s.wake()
 	return s.Store.WriteAs(ctx, "", func(tx txn.Tx) error {
-		due, err := tx.DueDatasets(tx.Now)
+		due, err := find(tx.Queries, tx.Now)
 		if err != nil {
 			return err
 		}
 		for _, dataset := range due {
-			if _, err := queueRun(tx, RunRequest{DatasetID: dataset.ID, StartedBy: models.BySchedule}); err != nil {
+			if err := queue(tx, dataset); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+func queueAs(starter models.Starter) func(txn.Tx, models.Dataset) error {
+	return func(tx txn.Tx, dataset models.Dataset) error {
+		_, err := queueRun(tx, RunRequest{DatasetID: dataset.ID, StartedBy: starter})
+		return err
+	}
 }
 
 // requeueAlerts queues jobs for the alerts of processes that died.

@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -79,21 +78,10 @@ func queueAfterPush(tx txn.Tx, datasets []models.Dataset) (runs []models.Run, _ 
 
 // queueScansForLatePushes scans each dataset once when its source's pushes stop, whatever its schedule, so that someone is told.
 func (s *Runner) queueScansForLatePushes(ctx context.Context) error {
-	if untold, err := s.untoldOfLatePushes(s.Store.Read(ctx)); err != nil || len(untold) == 0 {
-		return err
-	}
-	defer s.wake()
-	return s.Store.WriteAs(ctx, "", func(tx txn.Tx) error {
-		untold, err := s.untoldOfLatePushes(tx.Queries)
-		for _, dataset := range untold {
-			_, queueErr := queueRun(tx, RunRequest{DatasetID: dataset.ID, StartedBy: models.ByLatePush})
-			err = errors.Join(err, queueErr)
-		}
-		return err
-	})
+	return s.forEachDue(ctx, untoldOfLatePushes, queueAs(models.ByLatePush))
 }
 
-func (s *Runner) untoldOfLatePushes(q models.Queries) (untold []models.Dataset, err error) {
+func untoldOfLatePushes(q models.Queries, now time.Time) (untold []models.Dataset, err error) {
 	sources, err := q.SourcesOf(dump.EngineID)
 	if err != nil || len(sources) == 0 {
 		return nil, err
@@ -104,7 +92,7 @@ func (s *Runner) untoldOfLatePushes(q models.Queries) (untold []models.Dataset, 
 	}
 	for _, stored := range sources {
 		feed := connector.FeedOf(stored, pushes[stored.ID])
-		if !feed.Late(s.Store.Now()) {
+		if !feed.Late(now) {
 			continue
 		}
 		// A shorter wait makes a push late from the edit on.
