@@ -69,6 +69,14 @@ func Identity(c checks.Change) string {
 	return join(string(c.Kind), c.Column, string(c.Attribute), c.Before, c.After, c.Diff)
 }
 
+// Counted leaves out the changes that a rule ignores.
+func Counted(changes []checks.Change) []checks.Change { return lists.Keep(changes, counts) }
+
+// AnyCounted reports whether Counted would leave any.
+func AnyCounted(changes []checks.Change) bool { return slices.ContainsFunc(changes, counts) }
+
+func counts(c checks.Change) bool { return !c.Ignored }
+
 // Breaking reports whether a change that counts breaks those who read the table.
 func Breaking(changes []checks.Change) bool {
 	return slices.ContainsFunc(changes, func(c checks.Change) bool { return c.Breaking && !c.Ignored })
@@ -83,7 +91,7 @@ func Lacks(table string, gap []checks.Change, other string, changes []checks.Cha
 
 // Shared is the part of one table's finding that holds for all the tables with its Key.
 func Shared(finding checks.Result) checks.Result {
-	finding.Changes = lists.Keep(finding.Changes, func(c checks.Change) bool { return !c.Ignored })
+	finding.Changes = Counted(finding.Changes)
 	if finding.Against != "" && len(finding.Changes)+len(finding.Violations) > 0 {
 		finding.Message = "Each table differs from the one that it is compared with, such as " + finding.Against + "."
 	}

@@ -85,7 +85,3 @@ func (t *Tracker) passBy(incident *models.Incident, own, apart []checks.Change, 
 	}
 	t.changed = append(t.changed, incident)
 }
-
-func anyCounts(changes []checks.Change) bool {
-	return slices.ContainsFunc(changes, func(c checks.Change) bool { return !c.Ignored })
-}

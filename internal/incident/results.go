@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"schemawatch/checks"
+	"schemawatch/internal/alike"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/spec"
 	"schemawatch/models"
@@ -39,9 +40,9 @@ func (t *Tracker) TrackChange(table Table, rule *models.Rule, baseline spec.Vers
 	}
 	whole, apart := setApart(table.ChangesSince(VersionBefore(incident)), slices.Concat(incident.Detail.Apart, planned.Changes), result.Changes)
 	switch {
-	case !anyCounts(whole) && result.Status.Rank() <= incident.Level.Rank() && !hides(apart, incident.Detail.Changes):
+	case !alike.AnyCounted(whole) && result.Status.Rank() <= incident.Level.Rank() && !hides(apart, incident.Detail.Changes):
 		t.close(incident, models.Reverted)
-	case len(planned.Changes) > 0 && !anyCounts(result.Changes):
+	case len(planned.Changes) > 0 && !alike.AnyCounted(result.Changes):
 		t.passBy(incident, whole, apart, table.Now.SnapshotID)
 	default:
 		t.revise(incident, result, whole, table.Now.SnapshotID)

@@ -9,6 +9,7 @@ import (
 	"github.com/maruel/natural"
 
 	"schemawatch/checks"
+	"schemawatch/internal/alike"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/lib/problem"
@@ -102,7 +103,7 @@ func (v Variants) loadResults(q models.Queries) error {
 	for i, one := range v.List.Items {
 		result, _ := lists.Find(results, func(r models.Result) bool { return r.RuleID == v.Rule.ID && r.TableID == one.Tables[0].TableID })
 		// The variant's other tables need not share these.
-		result.Detail.Changes = lists.Keep(result.Detail.Changes, func(c checks.Change) bool { return !c.Ignored })
+		result.Detail.Changes = alike.Counted(result.Detail.Changes)
 		v.List.Items[i].Result = result.Detail
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"schemawatch/checks"
+	"schemawatch/internal/alike"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/scan/catalog"
 	"schemawatch/models"
@@ -43,7 +44,7 @@ func faultsOf(rule *checks.Rule, t *catalog.Table, result checks.Result) (faults
 	for _, v := range result.Violations {
 		faults = append(faults, fault{kind: string(v.Kind), column: v.Field})
 	}
-	for _, c := range lists.Keep(result.Changes, func(c checks.Change) bool { return !c.Ignored }) {
+	for _, c := range alike.Counted(result.Changes) {
 		if c.Kind == checks.ColumnIndexChange {
 			c.Before, c.After = "", ""
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"schemawatch/checks"
+	"schemawatch/internal/alike"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/scan/catalog"
@@ -69,7 +70,7 @@ type facts struct {
 
 // differs reports whether a same schema rule finds fault with the table.
 func (f facts) differs() bool {
-	return f.state == catalog.Dropped && f.lacking || f.state == catalog.Present && anyCounts(f.changes)
+	return f.state == catalog.Dropped && f.lacking || f.state == catalog.Present && alike.AnyCounted(f.changes)
 }
 
 // needsChanges reports whether a rule's decision needs the changes.
@@ -120,7 +121,7 @@ func decide(rule *checks.Rule, f facts) (checks.Result, outcome) {
 		result.Message = backMessage
 	case f.baseline == newTable && f.wait.running():
 		result.Changes, result.Message = nil, f.wait.words(youngMessage)
-	case f.against != "" && anyCounts(f.changes) && f.changes[0].Kind != checks.TableAdd:
+	case f.against != "" && alike.AnyCounted(f.changes) && f.changes[0].Kind != checks.TableAdd:
 		result.Message = fmt.Sprintf(shardMessage, f.against)
 	}
 	result.Status, result.Condition = rule.Judge(result.Changes)

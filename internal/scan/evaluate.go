@@ -6,14 +6,13 @@ import (
 	"slices"
 	"time"
 
-	"schemawatch/internal/lib/lists"
-	"schemawatch/internal/spec"
-
 	"schemawatch/checks"
 	"schemawatch/internal/incident"
+	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/lib/problem"
 	"schemawatch/internal/scan/catalog"
+	"schemawatch/internal/spec"
 	"schemawatch/models"
 )
 

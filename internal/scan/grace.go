@@ -7,6 +7,7 @@ import (
 	"schemawatch/checks"
 	"schemawatch/internal/lib/plain"
 	"schemawatch/internal/scan/catalog"
+	"schemawatch/internal/wording"
 	"schemawatch/models"
 )
 
@@ -16,8 +17,7 @@ type wait struct{ since, until time.Time }
 func (w wait) running() bool { return !w.until.IsZero() }
 
 func (w wait) words(format string) string {
-	const layout = "2 Jan 2006 15:04:05 MST"
-	return fmt.Sprintf(format, w.since.UTC().Format(layout), w.until.UTC().Format(layout))
+	return fmt.Sprintf(format, wording.Moment(w.since), wording.Moment(w.until))
 }
 
 // waitFrom gives what is left of a grace that began at some time.

@@ -35,7 +35,3 @@ func withoutIgnored(rule *checks.Rule, schema *checks.Schema) *checks.Schema {
 	kept.Columns = lists.Keep(schema.Columns, func(c checks.Column) bool { return !rule.Ignores(c.Name) })
 	return &kept
 }
-
-func anyCounts(changes []checks.Change) bool {
-	return slices.ContainsFunc(changes, func(c checks.Change) bool { return !c.Ignored })
-}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"schemawatch/checks"
+	"schemawatch/internal/alike"
 	"schemawatch/internal/lib/lists"
 	"schemawatch/internal/scan/catalog"
 	"schemawatch/internal/sibling"
@@ -126,7 +127,7 @@ func (v *variant) add(other variant) {
 
 func (e election) match(rule *models.Rule, a, b *catalog.Table) bool {
 	before, after := standIn(a, e.sample(a), b, e.sample(b), &rule.Spec, e.defaultSchema), e.sample(b)
-	return !anyCounts(markIgnored(&rule.Spec, checks.Diff(before, after), func() (_, _ *checks.Schema) { return before, after }))
+	return !alike.AnyCounted(markIgnored(&rule.Spec, checks.Diff(before, after), func() (_, _ *checks.Schema) { return before, after }))
 }
 
 // standIn is the baseline that one table gives another under a rule: as its reference, or as the shard before it.

@@ -113,15 +113,16 @@ func Between(when checks.Period) string {
 	after, before := when.After.UTC(), when.Before.UTC()
 	switch {
 	case after.IsZero():
-		return "before the scan of " + moment(before)
+		return "before the scan of " + Moment(before)
 	case after.Format(day) == before.Format(day):
 		return "between the scans of " + after.Format(day+clock) + " and " + before.Format(clock) + " UTC"
 	default:
-		return "between the scans of " + after.Format(day+clock) + " and " + moment(before)
+		return "between the scans of " + after.Format(day+clock) + " and " + Moment(before)
 	}
 }
 
-func moment(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04:05 UTC") }
+// Moment words a time to the second, in UTC.
+func Moment(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04:05 UTC") }
 
 // MadeLines say who made some changes and when, in a few lines at most. They leave out a role that is named already.
 func MadeLines(changes []checks.Change, named string, most int) (lines []string) {
@@ -138,7 +139,7 @@ func MadeLines(changes []checks.Change, named string, most int) (lines []string)
 		if m.When.At.IsZero() {
 			line += " " + Between(m.When)
 		} else {
-			line += " at " + moment(m.When.At)
+			line += " at " + Moment(m.When.At)
 		}
 		if m.Author.Statement != "" {
 			line += ": " + m.Author.Statement
